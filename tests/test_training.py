@@ -9,7 +9,7 @@ import torch
 
 from betaalign_plugin import _kernel, errors
 from betaalign_plugin.engines.family import FEATURES
-from betaalign_plugin.engines.model import load_model, part
+from betaalign_plugin.engines.model import Model, load_model, part
 from betaalign_plugin.simulation import load_scenario, parse_scenario
 from betaalign_plugin.training import run
 from betaalign_plugin.training.data import Data, general_substitution
@@ -83,6 +83,16 @@ def test_a_resumed_run_on_other_threads_gives_the_same_model(betaalign, write, m
     assert betaalign(*command, "-o", "resumed", "--resume", "--threads", 3).status == 0
     assert Path("resumed").read_bytes() == Path("whole").read_bytes()
     assert load_model("whole").tensors["network.own.bias"][0] != load_model("nucleotide").tensors["network.own.bias"][0]
+
+
+def test_tensors_that_are_not_trained_carry_over(betaalign, write):
+    shipped = load_model("nucleotide")
+    start = Model(shipped.alphabet, {**shipped.tensors, "other.weight": np.arange(3, dtype=np.float16)})
+    command = ("train", "--scenario", write("tiny.toml", TINY), "--from", write("start", start.to_bytes()))
+    assert betaalign(*command, "--families", 1, "-o", "model").status == 0
+    tensors = load_model("model").tensors
+    assert tensors.keys() == start.tensors.keys()
+    assert tensors["other.weight"].tobytes() == start.tensors["other.weight"].tobytes()
 
 
 def test_training_on_true_alignments(betaalign, write):

@@ -181,7 +181,8 @@ class _Run:
 
     def _model(self) -> Model:
         tensors = _arrays("network", self.network.state_dict()) | _arrays("judge", self.judge.state_dict())
-        return Model(self.plan.data.alphabet, tensors | self._substitution_tensors())
+        untrained = self.plan.start.tensors if self.plan.start else {}
+        return Model(self.plan.data.alphabet, {**untrained, **tensors, **self._substitution_tensors()})
 
     def _substitution_tensors(self) -> dict[str, np.ndarray]:
         return {f"substitution.{name}": getattr(self.substitution, name) for name in ("frequencies", "exchange")}
