@@ -71,3 +71,14 @@ def some(names: list[str]) -> str:
 def record_label(position: int, header: str) -> str:
     """How a message names the record at a position, counted from 0."""
     return f"record {position + 1} ({quoted(header)})"
+
+
+def printable(text: str) -> str:
+    """The text with control characters and stray bytes spelled out, so that a terminal cannot act on them."""
+    return text if text.isprintable() else "".join(map(_spelled, text))
+
+
+def _spelled(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return character if character.isprintable() else ascii(character)[1:-1]

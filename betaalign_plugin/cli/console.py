@@ -6,15 +6,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+from betaalign_plugin.errors import printable as printable
+
 if TYPE_CHECKING:
     from betaalign_plugin.engines.work import Progress
 
 _PATIENCE = 1.0  # seconds before a bar appears
-
-
-def printable(text: str) -> str:
-    """The text with control characters and stray bytes spelled out, so that a terminal cannot act on them."""
-    return text if text.isprintable() else "".join(map(_spelled, text))
 
 
 def say(line: str) -> None:
@@ -43,9 +40,3 @@ def progress_bars(shown: bool) -> Iterator["Progress"]:
 
     with ExitStack() as bars:
         yield show
-
-
-def _spelled(character: str) -> str:
-    if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
-        return f"\\x{ord(character) - 0xDC00:02x}"
-    return character if character.isprintable() else ascii(character)[1:-1]

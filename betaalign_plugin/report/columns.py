@@ -1,0 +1,52 @@
+"""What each column holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alphabet import Alphabet, Codes
+from betaalign_plugin.report.residues import Floats
+
+_BARS = np.array(list("▁▂▃▄▅▆▇█"))
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    alphabet: Alphabet
+    rows: int
+    counts: NDArray[np.int32]  # states by columns, and a last row for all ambiguous letters
+
+    @classmethod
+    def of(cls, alignment: Alignment, alphabet: Alphabet) -> Self:
+        counts = np.zeros((len(alphabet.states) + 1, alignment.layout.width), np.int32)
+        census = cls(alphabet, len(alignment.records), counts)
+        for record, columns in zip(alignment.records, alignment.layout.columns, strict=True):
+            counts[census.states(record.letters), columns] += 1
+        return census
+
+    def states(self, letters: str) -> Codes:
+        """For each letter, its row of `counts`."""
+        return np.minimum(self.alphabet.encode(letters), len(self.alphabet.states))
+
+    @cached_property
+    def depth(self) -> NDArray[np.int32]:
+        return np.asarray(self.counts.sum(axis=0, dtype=np.int32))
+
+    @property
+    def gaps(self) -> Floats:
+        return 1 - self.depth / self.rows
+
+    @property
+    def conservation(self) -> Floats:
+        """The share of rows that have the column's commonest letter."""
+        return np.asarray(self.counts[:-1].max(axis=0) / self.rows)
+
+
+def bars(values: Floats, most: int) -> str:
+    """Values from 0 to 1 as a line of text, averaged in runs if there are more than `most`."""
+    means = np.array([run.mean() for run in np.array_split(values, min(most, len(values)))])
+    return "".join(_BARS[np.minimum(means * len(_BARS), len(_BARS) - 1).astype(int)])

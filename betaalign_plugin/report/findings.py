@@ -1,0 +1,77 @@
+"""All that a report says of one family."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.report.columns import Census, bars
+from betaalign_plugin.report.regions import SURE, Region, doubtful_regions
+from betaalign_plugin.report.residues import ResidueConfidence, sample_count
+from betaalign_plugin.report.suspects import Suspect, suspects
+
+_OUTLINE_WIDTH = 40
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A family's line in a folder's index."""
+
+    alphabet: str
+    rows: int
+    columns: int
+    confidence: float  # the mean of the columns
+    sure: float  # the share of columns that are not doubtful
+    suspects: int
+    outline: str  # the confidence from left to right, as text
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    name: str
+    summary: Summary
+    alignment: Alignment
+    census: Census
+    residues: ResidueConfidence
+    regions: list[Region]
+    suspects: list[Suspect]
+    samples: int
+    models: Sequence[str]
+    kept: NDArray[np.bool_] | None
+    warnings: Sequence[str]
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        alignment: Alignment,
+        alphabet: Alphabet,
+        samples: Iterable[Alignment],
+        *,
+        models: Sequence[str],
+        kept: NDArray[np.bool_] | None = None,
+        reversed_rows: Collection[int] = (),
+        warnings: Sequence[str] = (),
+    ) -> Self:
+        """From an alignment before any masking, whose columns are then `kept` or not. Few `samples` are read."""
+        confidence = alignment.confidence
+        assert confidence is not None
+        layouts = [sample.layout for sample in islice(samples, sample_count(alignment.records))]
+        census, residues = Census.of(alignment, alphabet), ResidueConfidence(alignment, layouts)
+        regions = doubtful_regions(alignment, residues, layouts)
+        odd = suspects(alignment, census, residues, reversed_rows)
+        summary = Summary(
+            alphabet.name,
+            len(alignment.records),
+            alignment.layout.width,
+            float(confidence.mean()),
+            float((confidence >= SURE).mean()),
+            len(odd),
+            bars(confidence, _OUTLINE_WIDTH),
+        )
+        return cls(name, summary, alignment, census, residues, regions, odd, len(layouts), models, kept, warnings)

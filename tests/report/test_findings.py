@@ -1,0 +1,126 @@
+import random
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from betaalign_plugin.alignment import Alignment, Record
+from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
+from betaalign_plugin.api import Aligner
+from betaalign_plugin.report import Report, cells, residues, sample_count
+from betaalign_plugin.report.colours import groups
+
+CHOSEN = ["ACGTACGTAC", "ACGTACGTAC", "ACGT-CGTAC"]
+SHIFTED = ["ACGTACGTAC", "ACGTACGTAC", "ACGTC-GTAC"]
+DOUBT = [1, 1, 1, 1, 0.5, 0.5, 1, 1, 1, 1]
+# Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
+VISION = {
+    "usual": np.eye(3),
+    "protanopia": [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    "deuteranopia": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    "tritanopia": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+}
+
+
+def text(version):
+    return ["".join(letter.lower() if moved else letter for letter, moved in row) for row in version.rows]
+
+
+def test_the_residue_that_moves_takes_the_blame(report_of):
+    report = report_of(CHOSEN, DOUBT, [SHIFTED] * 8 + [CHOSEN] * 8)
+    assert report.residues[2] == pytest.approx([1, 1, 1, 1, 0.5, 1, 1, 1, 1], abs=0.02)
+    assert report.residues[0] == pytest.approx([1, 1, 1, 1, 0.75, 0.75, 1, 1, 1, 1], abs=0.02)
+
+
+def test_without_samples_a_residue_has_its_columns_confidence(report_of, html_of):
+    report = report_of(CHOSEN, DOUBT)
+    assert list(report.residues[0]) == DOUBT
+    assert "No alignments were sampled" in html_of(report)
+
+
+def test_tracks(report_of):
+    census = report_of(["AAAN", "aC-N", "AG-N", "UG-N"]).census
+    assert (list(census.conservation), list(census.gaps)) == ([0.75, 0.5, 0.25, 0], [0, 0, 0.75, 0])
+
+
+def test_a_region_has_the_samples_alternatives_and_their_votes(report_of):
+    (region,) = report_of(CHOSEN, DOUBT, [SHIFTED] * 3 + [CHOSEN] * 5).regions
+    (alternative,) = region.alternatives
+    assert (region.start, region.stop, region.chosen.votes, alternative.votes) == (4, 6, 5, 3)
+    assert text(region.chosen) == [row[1:9] for row in CHOSEN]
+    assert text(alternative) == ["CGTACGTA", "CGTACGTA", "CGTc-GTA"]
+    assert not report_of(CHOSEN, 0.95, [SHIFTED]).regions
+
+
+def test_an_alternative_shows_a_letter_from_across_a_long_gap(report_of):
+    whole = "GGGGA" + "C" * 20 + "ATTTT"
+    chosen, sample = [whole, "GGGG" + "-" * 21 + "ATTTT"], [whole, "GGGGA" + "-" * 21 + "TTTT"]
+    (region,) = report_of(chosen, [1] * 4 + [0.5] + [1] * 25, [sample]).regions
+    assert text(region.alternatives[0])[1] == "GGGa---"
+
+
+def test_of_many_rows_a_region_shows_the_one_that_moves(report_of):
+    chosen, sample = ([rows[0]] * 40 + [rows[2]] for rows in (CHOSEN, SHIFTED))
+    (region,) = report_of(chosen, DOUBT, [sample]).regions
+    assert len(region.rows) == 12 and region.rows[-1] == 40
+    assert text(region.alternatives[0])[-1] == "CGTc-GTA"
+
+
+def test_suspects(report_of):
+    rng = random.Random(0)
+    parent, stranger = ("".join(rng.choices(PROTEIN.states, k=60)) for _ in range(2))
+    family = ["".join(rng.choices([letter, "W"], [9, 1])[0] for letter in parent) for _ in range(10)]
+    odd = [stranger, parent[:20] + "-" * 40, "X" * 20 + parent[20:], "-" * 60, parent[:9] + "*" + parent[10:]]
+    report = report_of([*family, *odd, parent[:-1] + "*"], alphabet=PROTEIN, reversed_rows=[1])
+    assert {suspect.row: [reason.split(":")[0] for reason in suspect.reasons] for suspect in report.suspects} == {
+        1: ["reverse-complemented before aligning"],
+        10: ["unlike the others"],
+        11: ["short"],
+        12: ["ambiguous"],
+        13: ["empty"],
+        14: ["a stop (*) inside"],
+    }
+
+
+def test_fewer_samples_are_read_where_they_cost_more(monkeypatch):
+    monkeypatch.setattr(residues, "MAX_SAMPLED_LETTERS", 100_000)
+    sizes = [(24, 4000), (25, 100), (25, 4000), (24, 5000)]
+    assert [sample_count([Record("", "A" * length)] * rows) for rows, length in sizes] == [16, 8, 4, 0]
+
+
+def test_too_large_an_alignment_keeps_its_suspects_in_the_viewer_and_says_so(report_of, html_of, monkeypatch):
+    report = report_of(["ACGTACGTAC"] * 50 + ["AC--------"] + ["ACGTACGTAC"] * 49)
+    assert "too large" not in html_of(report)
+    monkeypatch.setattr(cells, "MAX_CELLS", 32)
+    monkeypatch.setattr(cells, "MAX_COLUMNS", 8)
+    assert cells.Extent.of(report) == cells.Extent([0, 33, 50, 67], 8)
+    assert "has 4 of the 100 sequences, and the first 8 columns" in " ".join(html_of(report).split())
+
+
+@pytest.mark.parametrize("vision", VISION)
+@pytest.mark.parametrize("alphabet", ALPHABETS)
+def test_colours_stay_apart_for_colour_blind_readers_and_suit_black_letters(alphabet, vision):
+    rgb = np.array([list(bytes.fromhex(group.colour[1:])) for group in groups(ALPHABETS[alphabet])]) / 255
+    seen = np.clip(((rgb + 0.055) / 1.055) ** 2.4 @ np.transpose(VISION[vision]), 0, 1)
+    x, y, z = np.array([[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]]) @ seen.T
+    lab = np.transpose([116 * np.cbrt(y), 500 * (np.cbrt(x) - np.cbrt(y)), 200 * (np.cbrt(y) - np.cbrt(z))])
+    assert np.linalg.norm(lab[:, None] - lab, axis=2)[np.triu_indices(len(lab), 1)].min() > 12
+    assert (y.min() + 0.05) / 0.05 > 4.5
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.text(max_size=6), st.text("ACGTNa", max_size=14)), min_size=1, max_size=15))
+def test_any_family_gets_a_page_whose_alternatives_hold_its_letters(html_of, family):
+    records = [Record("first", "A"), *(Record(*pair) for pair in family)][len(family[0][1]) > 0 :]
+    result = Aligner(alphabet="dna", samples=4).align(records, ensemble=True)
+    report = Report.of("any", result.alignment, result.alphabet, result.ensemble, models=["nucleotide"])
+    assert html_of(report).isascii()
+    assert all(np.all((report.residues[row] >= 0) & (report.residues[row] <= 1 + 1e-9)) for row in range(len(records)))
+    for region in report.regions:
+        for version in (region.chosen, *region.alternatives):
+            shown = Alignment.from_rows([""] * len(region.rows), text(version)).records
+            assert all(
+                piece.letters.upper() in records[row].letters.upper()
+                for row, piece in zip(region.rows, shown, strict=True)
+            )
