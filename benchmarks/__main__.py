@@ -12,11 +12,12 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import cost, large, quality
+from benchmarks import cost, large, quality, report
 from benchmarks.bench import Bench
 from benchmarks.figure import figure
 from benchmarks.processes import run
 from benchmarks.table import HEAD, Row
+from benchmarks.tradeoff import tradeoff
 from betaalign_plugin.cli.console import say
 from betaalign_plugin.errors import BetaAlignError
 
@@ -40,7 +41,10 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "large-confidence": large.large_confidence,
     "scaling": large.scaling,
     "parts": large.parts,
+    "report": report.page,
+    "residues": report.residue_confidence,
     "figure": figure,
+    "accuracy-by-time": tradeoff,
 }
 _INSTALLED_PROGRAM = Path(sysconfig.get_path("scripts"), "betaalign")
 
@@ -55,28 +59,27 @@ def benchmark(
     ] = None,
     families: Annotated[int | None, typer.Option(min=1, metavar="N", help="Use each set's first N families.")] = None,
     scale: Annotated[float, typer.Option(min=0.001, max=1, metavar="X", help="Shrink the simulated large sets.")] = 1,
-    plot: Annotated[Path, typer.Option(metavar="FILE", help="The figure: .png, .svg or .pdf.")] = Path(
-        "build/error-by-rows.png"
-    ),
+    plots: Annotated[Path, typer.Option(metavar="DIR", help="Where plots and their numbers go.")] = Path("build"),
+    reuse: Annotated[
+        bool, typer.Option("--reuse", help="For accuracy-by-time, keep the peers' numbers that DIR has.")
+    ] = False,
     program: Annotated[
         Path, typer.Option(metavar="FILE", show_default="this environment's", help="The betaalign to measure.")
     ] = _INSTALLED_PROGRAM,
 ) -> None:
-    """Measure BetaAlign beside PRANK, MUSCLE3, MAFFT and FAMSA, and print a Markdown table of its targets."""
+    """Measure BetaAlign beside PRANK, MUSCLE, MAFFT and FAMSA, and print a Markdown table of its targets."""
     if unknown := set(only or ()) - SECTIONS.keys():
         raise typer.BadParameter(f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}")
-    if plot.suffix not in (".png", ".svg", ".pdf"):
-        raise typer.BadParameter("--plot must end in .png, .svg or .pdf")
     chosen = [section for name, section in SECTIONS.items() if not only or name in only]
-    if figure in chosen and not find_spec("matplotlib"):
-        raise BetaAlignError("the figure needs matplotlib: pip install '.[benchmarks]'")
+    if {figure, tradeoff} & set(chosen) and not find_spec("matplotlib"):
+        raise BetaAlignError("the plots need matplotlib: pip install '.[benchmarks]'")
     version = run([program, "--version"]).out.strip()
     extent = f"the first {families} families of each set" if families else "whole sets"
     extent += f", simulated sets at {scale:g} of their size" if scale < 1 else ""
     print(f"{version} on {platform.system()} {platform.machine()} with {os.cpu_count()} cores, {extent}.\n\n{HEAD}")
     met = []
     with TemporaryDirectory() as scratch:
-        bench = Bench(sets, Path(scratch), program, plot, families, scale)
+        bench = Bench(sets, Path(scratch), program, plots, families, scale, reuse)
         for row in (row for section in chosen for row in section(bench)):
             print(row, flush=True)
             met.append(row.met)

@@ -50,9 +50,16 @@ class Result:
 
 class Bench:
     def __init__(
-        self, sets: Path, scratch: Path, program: Path, figure: Path, families: int | None = None, scale: float = 1
+        self,
+        sets: Path,
+        scratch: Path,
+        program: Path,
+        plots: Path,
+        families: int | None = None,
+        scale: float = 1,
+        reuse: bool = False,
     ) -> None:
-        self.program, self.figure = program, figure
+        self.program, self.plots, self.reuse = program, plots, reuse
         self._sets, self._scratch, self._families, self._scale = sets, scratch, families, scale
         self.family_set, self.result = cache(self._family_set), cache(self._result)
 

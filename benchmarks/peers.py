@@ -24,6 +24,8 @@ class Peer:
 PEERS = {
     "PRANK": Peer("prank -d=in.fa -o=p -seed=1 -quiet", "p.best.fas"),
     "MUSCLE3": Peer("muscle3 -quiet -in in.fa -out out", "out"),
+    "MUSCLE5": Peer("muscle5 -align in.fa -output out -threads 1", "out"),
+    "MAFFT L-INS-i": Peer("mafft --quiet --anysymbol --thread 0 --localpair --maxiterate 1000 in.fa"),
     "MAFFT": Peer("mafft --quiet --anysymbol --thread 0 in.fa"),
     "FAMSA": Peer(shlex.join([sys.executable, "-P", str(Path(__file__).with_name("famsa.py")), "in.fa", "out"]), "out"),
 }
@@ -36,7 +38,7 @@ def align_with_peer(name: str, source: Path) -> tuple[Alignment | None, Finished
     if name == "FAMSA" and not find_spec("pyfamsa"):
         raise BetaAlignError("FAMSA needs pyfamsa: pip install '.[benchmarks]'")
     if not shutil.which(command[0]):
-        raise BetaAlignError(f"{command[0]} is not on PATH; on Debian: apt-get install mafft muscle3 prank exonerate")
+        raise BetaAlignError(f"{command[0]} is not on PATH; docs/benchmarks.md says how to install the peers")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         save_fasta(folder / "in.fa", ((f"s{row}", record.letters) for row, record in enumerate(records)))

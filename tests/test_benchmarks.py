@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 # benchmarks is not installed. The clone goes last, so that it cannot hide an installed betaalign_plugin.
 sys.path.append(str(Path(__file__).parent.parent))
 
+from benchmarks import tradeoff
 from benchmarks.__main__ import app
 from benchmarks.bench import OURS, Bench
 from benchmarks.generated import generate
@@ -73,7 +74,7 @@ def test_a_missing_alignment_is_invalid_and_scores_zero(sets, tmp_path):
         f"""mkdir "$4" "$6"; cp '{reference}' "$4/family-000000.aln"
         (echo column confidence; seq -f '%g 1' {columns}) > "$6/family-000000.tsv"; exit 1""",
     )
-    result = Bench(sets, tmp_path, program, tmp_path / "plot.png").result(OURS, "dna-short")
+    result = Bench(sets, tmp_path, program, tmp_path).result(OURS, "dna-short")
     assert (result.invalid, result.error, result.mean("sp")) == (1, 0.5, 0.5)
 
 
@@ -98,3 +99,20 @@ def test_one_section_end_to_end(sets):
     assert [row[1] for row in cells] == list(SHORT)
     assert all(0 <= float(row[3]) <= 1 for row in cells)
     assert lines[-1].endswith("of 4 targets met.")
+
+
+def test_the_plot_of_accuracy_against_time_can_keep_its_peers_numbers(sets, tmp_path, monkeypatch):
+    monkeypatch.setattr(tradeoff, "PANELS", {"dna-short": ("cs", (OURS, "PRANK"))})
+    monkeypatch.setitem(PEERS, "PRANK", Peer(str(script(tmp_path / "peer", "exit 1"))))
+    numbers = tmp_path / "accuracy-by-time.tsv"
+
+    def lines_after(stored, *options):
+        numbers.write_text(f"header\ndna-short\t{OURS}\t2\t0\t0.1\t9\ndna-short\tPRANK\t{stored}\t0\t0.5\t7\n")
+        arguments = [str(sets), "--only", "accuracy-by-time", "--plots", str(tmp_path), *options]
+        assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+        return [line.split("\t")[2:5] for line in numbers.read_text().splitlines()[1:]]
+
+    ours, kept = lines_after(2, "--reuse")
+    assert float(ours[2]) > 0.5 and kept == ["2", "0", "0.5"]
+    assert lines_after(3, "--reuse")[1] == ["2", "2", "0.0"]
+    assert numbers.with_suffix(".png").read_bytes().startswith(b"\x89PNG")

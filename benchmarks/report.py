@@ -1,0 +1,99 @@
+"""Sections on `--report`: what its page costs, and whether its residues' confidences hold."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median, quantiles
+
+import numpy as np
+
+from benchmarks.bench import Bench
+from benchmarks.processes import run
+from benchmarks.sets import SHORT, WIDE, save_fasta
+from benchmarks.table import Row, ratio
+from betaalign_plugin.alignment import Layout
+from betaalign_plugin.api import Aligner
+from betaalign_plugin.calibration import auroc, calibration_error
+from betaalign_plugin.errors import BetaAlignError
+from betaalign_plugin.formats import read_alignment, read_records
+from betaalign_plugin.report import Report
+from betaalign_plugin.report.residues import agreement
+from betaalign_plugin.simulation import load_scenario, simulate
+
+_FRAMES = 120
+_FRAME_MILLISECONDS = 1000 / 60
+_SCROLL = """async (frames) => {
+    const times = [];
+    const [across, down] = [scroller.scrollWidth - scroller.clientWidth, scroller.scrollHeight - scroller.clientHeight];
+    scroller.scrollTo(0, 0);
+    for (let frame = 0; frame <= frames; frame++) {
+        scroller.scrollBy(across / frames, down / frames);
+        times.push(await new Promise(requestAnimationFrame));
+    }
+    return times.slice(1).map((time, frame) => time - times[frame]);
+}"""
+
+
+def page(bench: Bench) -> Iterator[Row]:
+    folder = bench.new_folder()
+    source, alignment, html = folder / "family.fa", folder / "family.aln", folder / "family.html"
+    family = simulate(load_scenario(str(Path(__file__).parent / "scenarios" / "page.toml")), np.random.default_rng(0))
+    save_fasta(source, ((record.header, record.letters) for record in family.records))
+    command = [bench.program, "align", source, "-o", alignment, "--threads", "1"]
+    plain, reported = run(command), run([*command, "--report", html])
+    if reported.status:
+        raise BetaAlignError(reported.err.strip())
+    size = f"{len(family.records):,} x {read_alignment(alignment).layout.width:,}"
+    cost = f"{reported.cpu_seconds:.1f} s{ratio(reported.cpu_seconds, plain.cpu_seconds)}"
+    cell, met = f"{cost}, for {html.stat().st_size / 1e6:.1f} MB", reported.cpu_seconds <= 6 * plain.cpu_seconds
+    yield Row("CPU time with a report", size, "at most 6x", cell, f"without {plain.cpu_seconds:.1f} s", met)
+    yield from smoothness(html, size)
+
+
+def smoothness(html: Path, size: str) -> Iterator[Row]:
+    """Scrolls from corner to corner, so that every frame is new. Without a GPU, Chromium draws on the CPU."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        raise BetaAlignError("chromium is not on PATH; on Debian: apt-get install chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        tab, session = browser.new_page(viewport={"width": 1440, "height": 900}), browser.new_browser_cdp_session()
+
+        def cpu_seconds() -> float:
+            return sum(process["cpuTime"] for process in session.send("SystemInfo.getProcessInfo")["processInfo"])
+
+        start = cpu_seconds()
+        tab.goto(html.as_uri())
+        tab.wait_for_selector("[data-drawn]")
+        seconds = cpu_seconds() - start
+        yield Row("Chromium's CPU time to open it", size, "under 2 s", f"{seconds:.2f} s", "", seconds < 2)
+        for zoom, name in ((12, "default zoom"), (8, "smallest letters"), (1, "a pixel a cell")):
+            tab.fill("#zoom", str(zoom))
+            start = cpu_seconds()
+            waits = tab.evaluate(_SCROLL, _FRAMES)
+            cost = 1000 * (cpu_seconds() - start) / _FRAMES
+            cell = f"{cost:.1f} ms; frames {median(waits):.0f} ms apart, 95% within {quantiles(waits, n=20)[-1]:.0f}"
+            met = cost < _FRAME_MILLISECONDS
+            yield Row(
+                f"Chromium's CPU time a frame, {name}", size, f"under {_FRAME_MILLISECONDS:.1f} ms", cell, "", met
+            )
+
+
+def residue_confidence(bench: Bench) -> Iterator[Row]:
+    """The truth is the share of a residue's partners that are right. AUROC is for having most of them right."""
+    aligner = Aligner()
+    for name in (*SHORT, *WIDE):
+        claims, truths = [], []
+        for source in (families := bench.family_set(name)).inputs:
+            records, reference = read_records(source), families.reference(source)
+            result = aligner.align(records, ensemble=True)
+            report = Report.of(name, result.alignment, result.alphabet, result.ensemble, models=())
+            columns = dict(zip(reference.records, reference.layout.columns, strict=True))
+            truth = Layout([columns[record] for record in records], reference.layout.width)
+            claims += [report.residues[row] for row in range(len(records))]
+            truths.append(agreement(result.alignment.layout, truth))
+        claimed, true = np.concatenate(claims), np.concatenate(truths)
+        error, area = calibration_error(claimed, true), auroc(claimed, true >= 0.5)
+        yield Row("Calibration error of residues", name, "at most 0.03", f"{error:.4f}", "", error <= 0.03)
+        yield Row("Confidence AUROC of residues", name, "at least 0.90", f"{area:.4f}", "", area >= 0.9)
