@@ -93,9 +93,18 @@ def pack(kind: str, version: int, notes: Mapping[str, Any], tensors: Tensors) ->
     return save({name: np.array(tensor, order="C") for name, tensor in tensors.items()}, {"betaalign": header})
 
 
-def unpack(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Tensors]:
+def kind_of(path: Path) -> str | None:
+    """What a file says that it holds; None if it is none of ours."""
     try:
-        if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+        with safe_open(path, "numpy") as file:
+            return str(json.loads((file.metadata() or {})["betaalign"])["kind"])
+    except (OSError, SafetensorError, ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def unpack(path: Path, kind: str, version: int, largest: int = _LARGEST_FILE) -> tuple[dict[str, Any], Tensors]:
+    try:
+        if not path.is_file() or path.stat().st_size > largest:
             raise ValueError("not a plain file of a fitting size")
         with safe_open(path, "numpy") as file:
             notes = dict(json.loads((file.metadata() or {}).get("betaalign", "{}")))
