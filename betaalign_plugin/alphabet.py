@@ -33,7 +33,7 @@ class Alphabet:
     def consensus(self, profile: Profile) -> Codes:
         """For each column, the code that points most nearly the same way."""
         directions = self.membership / np.sqrt(self.membership.sum(axis=1, keepdims=True))
-        if self is PROTEIN:  # its sets would blur every varied column
+        if self.name == PROTEIN.name:  # its sets would blur every varied column
             directions[len(self.states) :] *= 0.5
             directions[-1] *= 0.5
         return np.asarray((profile @ directions.T).argmax(axis=1), np.uint8)

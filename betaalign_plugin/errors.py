@@ -30,11 +30,11 @@ class OutputError(BetaAlignError):
 
 
 @contextmanager
-def located(place: object) -> Iterator[None]:
-    """Put the place, such as a file's path, before the message of any error from the block."""
+def located(place: object, kind: type[BetaAlignError] = BetaAlignError) -> Iterator[None]:
+    """Put the place, such as a file's path, before the message of any such error from the block."""
     try:
         yield
-    except BetaAlignError as error:
+    except kind as error:
         raise type(error)(f"{place}: {error}") from error.__cause__
 
 
@@ -62,10 +62,10 @@ def quoted(text: str, width: int = 60) -> str:
     return f"'{text}'" if len(text) <= width else f"'{text[:width]}...'"
 
 
-def some(names: list[str]) -> str:
+def some(names: list[str], separator: str = ", ", most: int = _SHOWN_NAMES) -> str:
     """The first few of a list, for a message."""
-    more = f", and {len(names) - _SHOWN_NAMES:,} more" if len(names) > _SHOWN_NAMES else ""
-    return ", ".join(names[:_SHOWN_NAMES]) + more
+    more = f"{separator}and {len(names) - most:,} more" if len(names) > most else ""
+    return separator.join(names[:most]) + more
 
 
 def record_label(position: int, header: str) -> str:

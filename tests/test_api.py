@@ -45,8 +45,23 @@ def test_an_empty_record_warns():
         (records("ACGT"), {"samples": 0}, InputError, "samples must be"),
         (records("ACGT"), {"segment_size": 2001}, InputError, "segment size must be from 40 to 2,000"),
         (records("ACGT"), {"threads": 0}, InputError, "threads must be"),
+        (records("ACGT"), {"min_confidence": 2}, InputError, "must be from 0 to 1"),
+        (records("ACG"), {"genetic_code": 2}, InputError, "needs codon=True"),
+        (records("ACG"), {"codon": True, "genetic_code": 0}, InputError, "genetic code must be one of 1, 2"),
     ],
 )
 def test_refusals(given, options, error, cause):
     with pytest.raises(error, match=cause):
         betaalign_plugin.align(given, **options)
+
+
+def test_codons_direction_and_masking_are_the_command_lines(betaalign, write):
+    gene = Seq("ATGGCTAAAGTTCCGGAACGTTGGCATGCTGCTGCTGACACCTTCAACGGTCAGTACTAA")
+    given = records(gene, gene.reverse_complement(), gene.replace("GCTGCT", "GCT"))
+    with pytest.warns(UserWarning, match=r"reverse-complemented: record 2 \('s1'\)"):
+        alignment = betaalign_plugin.align(given, codon=True, adjust_direction=True, min_confidence=0.9)
+    path = write("in.fa", "".join(f">{record.id}\n{record.seq}\n" for record in given))
+    done = betaalign("align", path, "--codon", "--adjust-direction", "--min-confidence", 0.9, "--column-map", "map")
+    assert [row.seq for row in alignment] == done.out.split()[1::2]
+    assert (alignment.annotations["reversed"], given[1].seq) == ([1], gene.reverse_complement())
+    assert alignment.column_annotations["original"] == [*range(1, 28), *range(37, 61)]

@@ -1,6 +1,7 @@
 """The `betaalign` program. Errors become a message and an exit status here, and nowhere else."""
 
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from betaalign_plugin.cli.console import say
 from betaalign_plugin.errors import BetaAlignError
 
 # Each is a function of that name, in the module of that name.
-COMMANDS = ("align", "guide", "split", "join", "score", "simulate", "train")
+COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train")
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
@@ -27,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Biopython remarks on annotation that is never used here; what bears on the letters is checked by our readers.
     warnings.filterwarnings("ignore", module=r"Bio\.")
     try:
-        _program(arguments)(arguments, prog_name="betaalign")
+        _program(arguments)(arguments, prog_name="betaalign", obj=shlex.join(["betaalign", *arguments]))
     except SystemExit as stop:
         return _CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except KeyboardInterrupt:

@@ -9,16 +9,13 @@ from typer import Argument, Option
 
 from betaalign_plugin.api import Aligner, available_cores
 from betaalign_plugin.cli import console, options
-from betaalign_plugin.cli.jobs import Inputs, Outputs, align_file, align_folder
+from betaalign_plugin.cli.folders import align_folder
+from betaalign_plugin.cli.jobs import Inputs, align_file
+from betaalign_plugin.cli.outputs import Outputs
 from betaalign_plugin.errors import ignore
 from betaalign_plugin.formats import Format
 from betaalign_plugin.formats.output import is_standard_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
-
-
-def _refuse_if_given(value: object) -> None:
-    if value not in (None, False):
-        raise typer.BadParameter("this option is not supported in this version")
 
 
 def _check_device(device: str) -> str:
@@ -27,10 +24,8 @@ def _check_device(device: str) -> str:
     return device
 
 
-_UnsupportedOption = Annotated[str | None, Option(hidden=True, callback=_refuse_if_given)]
-
-
 def align(
+    context: typer.Context,
     source: Annotated[
         Path, Argument(metavar="IN", readable=False, help="A sequence file, - for standard input, or a folder.")
     ],
@@ -40,19 +35,24 @@ def align(
     format: options.OutputFormat = None,
     confidence: Annotated[
         Path | None,
-        Option(metavar="PATH", readable=False, help="Write each column's confidence as TSV; a folder if IN is one."),
+        Option(metavar="PATH", readable=False, help="Write each column's confidence as TSV."),
     ] = None,
     ensemble: Annotated[
         Path | None,
-        Option(metavar="PATH", readable=False, help="Write the sampled alignments as EFA; a folder if IN is one."),
+        Option(metavar="PATH", readable=False, help="Write the sampled alignments as EFA."),
     ] = None,
+    report: options.Report = None,
+    min_confidence: options.MinConfidence = None,
+    column_map: options.ColumnMap = None,
+    codon: options.Codon = False,
+    genetic_code: options.GeneticCodeNumber = None,
+    adjust_direction: options.AdjustDirection = False,
+    reversed_out: options.ReversedOut = None,
     tree: Annotated[
         Path | None,
         Option(metavar="PATH", readable=False, help="A guide tree in Newick; a folder of STEM.nwk if IN is one."),
     ] = None,
-    tree_out: Annotated[
-        Path | None, Option(metavar="PATH", readable=False, help="Write the guide tree; a folder if IN is one.")
-    ] = None,
+    tree_out: Annotated[Path | None, Option(metavar="PATH", readable=False, help="Write the guide tree.")] = None,
     segment_size: options.SegmentSize = None,
     alphabet: options.Alphabet = options.AlphabetName.AUTO,
     model: options.Models = None,
@@ -61,22 +61,29 @@ def align(
     threads: options.Threads = None,
     device: Annotated[str, Option(metavar="cpu|auto", callback=_check_device, help="Where to align.")] = "auto",
     quiet: options.Quiet = False,
-    report: _UnsupportedOption = None,
-    min_confidence: _UnsupportedOption = None,
-    codon: Annotated[bool, Option("--codon", hidden=True, callback=_refuse_if_given)] = False,
-    adjust_direction: Annotated[bool, Option("--adjust-direction", hidden=True, callback=_refuse_if_given)] = False,
 ) -> None:
-    """Align the sequences of a file, or of each file in a folder."""
+    """Align the sequences of a file, or of each file in a folder. With a folder, every PATH is a folder too."""
     is_folder = source != STANDARD_STREAM and source.is_dir()
     format = format or (Format.FASTA if is_folder else Format.of(output))
-    outputs = Outputs(output, format, confidence, ensemble, tree_out)
+    outputs = Outputs(
+        output, format, context.obj, min_confidence, confidence, column_map, ensemble, tree_out, reversed_out, report
+    ).with_column_map(is_folder)
+    options.check_reversed_out(reversed_out, adjust_direction)
     if is_folder and any(map(is_standard_output, outputs.paths)):
         raise typer.BadParameter("IN is a folder, so results need a folder too: give -o FOLDER")
     if is_folder and tree and not tree.is_dir():
         raise typer.BadParameter("IN is a folder, so --tree must be a folder of STEM.nwk")
     if source == tree == STANDARD_STREAM:
         raise typer.BadParameter("IN and --tree cannot both be standard input")
-    aligner = Aligner(model or (), alphabet=alphabet.value, samples=samples, seed=seed, segment_size=segment_size)
+    aligner = Aligner(
+        model or (),
+        alphabet=alphabet.value,
+        genetic_code=options.genetic_code(codon, genetic_code, alphabet),
+        adjust_direction=adjust_direction,
+        samples=samples,
+        seed=seed,
+        segment_size=segment_size,
+    )
     (align_folder if is_folder else align_file)(
         Inputs(source, tree),
         outputs,

@@ -17,6 +17,12 @@ def is_standard_output(path: Path) -> bool:
     return str(path) in ("-", "/dev/stdout", "/dev/fd/1")
 
 
+def is_file_output(path: Path) -> bool:
+    """Not standard output, a pipe or a device."""
+    with _reported(path):
+        return not (is_standard_output(path) or _is_stream(path))
+
+
 @contextmanager
 def binary_output(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces the file, or the file that it links to, only if the block ends well.

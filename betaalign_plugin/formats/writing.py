@@ -84,6 +84,11 @@ def write_confidence(stream: TextIO, confidence: NDArray[np.float64]) -> None:
     stream.writelines(f"{column}\t{value:.4f}\n" for column, value in enumerate(confidence.tolist(), 1))
 
 
+def write_column_map(stream: TextIO, originals: Iterable[int]) -> None:
+    stream.write("column\toriginal\n")
+    stream.writelines(f"{column}\t{original}\n" for column, original in enumerate(originals, 1))
+
+
 def write_ensemble(stream: TextIO, samples: Iterable[Alignment]) -> None:
     """Write MUSCLE5's EFA format."""
     for number, sample in enumerate(samples, 1):

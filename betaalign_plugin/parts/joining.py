@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.api import Result
 from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
 from betaalign_plugin.engines.work import Work
 from betaalign_plugin.errors import InputError, located, quoted, some
@@ -44,14 +45,16 @@ class AlignedPart:
         return Decoded(layout, confidence)
 
 
-def join_parts(manifest: Manifest, plan_folder: Path, parts: Sequence[AlignedPart], work: Work) -> Alignment:
+def join_parts(manifest: Manifest, plan_folder: Path, parts: Sequence[AlignedPart], work: Work) -> Result:
     """The alignment has confidences if every part has."""
     with_confidence = all(part.confidence.exists() for part in parts)
     aligned = [part.read(with_confidence) for part in parts]
-    segmenter = aligner_of(manifest.settings, plan_folder).segmenter(manifest.records)
-    rows = [Row(segmenter.decoder.alphabet.encode(record.letters)) for record in manifest.records]
+    aligner, family = aligner_of(manifest.settings, plan_folder), manifest.family
+    segmenter, (residues, alphabet) = aligner.segmenter(family), family.residues
+    rows = [Row(alphabet.encode(record.letters)) for record in residues]
     joined = on_distinct(rows, 0, lambda distinct: manifest.plan.join(distinct, aligned, segmenter, work))
-    return Alignment(manifest.records, joined.layout, joined.confidence if with_confidence else None)
+    alignment = family.alignment(joined.layout, joined.confidence if with_confidence else None)
+    return Result(family, alignment, aligner.model_names(family))
 
 
 def _layout_of(records: Sequence[Record], alignment: Alignment) -> Layout:

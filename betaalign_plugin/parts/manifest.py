@@ -1,6 +1,7 @@
 """All that a join must know of a split job, as a JSON file with a checksum."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -8,10 +9,13 @@ from pathlib import Path
 from typing import Any, Self, TextIO
 
 from betaalign_plugin.alignment import Record
+from betaalign_plugin.alphabet import ALPHABETS
+from betaalign_plugin.codons import Genes, GeneticCode
 from betaalign_plugin.errors import InputError
+from betaalign_plugin.intake import Family
 from betaalign_plugin.parts.plans import Clades, Plan, Segments
 
-_KIND, _FORMAT = "betaalign split", 1
+_KIND, _FORMAT = "betaalign split", 2
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,12 @@ class Settings:
     samples: int | None
     seed: int
     segment_size: int | None
+    genetic_code: int | None = None  # for coding sequences, whose parts are proteins
 
 
 @dataclass(frozen=True)
 class Manifest:
-    records: list[Record]
+    records: Sequence[Record]  # in the direction in which they are aligned
     settings: Settings
     plan: Plan
 
@@ -38,6 +43,12 @@ class Manifest:
             digest.update(piece.encode())
         return digest.hexdigest()
 
+    @cached_property
+    def family(self) -> Family:
+        number = self.settings.genetic_code
+        genes = None if number is None else Genes.read(self.records, GeneticCode.numbered(number))
+        return Family(self.records, ALPHABETS[self.settings.alphabet], genes=genes)
+
     def write(self, stream: TextIO) -> None:
         json.dump({"kind": _KIND, "format": _FORMAT, "checksum": self.checksum, **self._job()}, stream)
         stream.write("\n")
@@ -46,8 +57,8 @@ class Manifest:
     def read(cls, path: Path) -> Self:
         try:
             job = json.loads(path.read_bytes())
-            if job["kind"] == _KIND and job["format"] != _FORMAT:
-                raise InputError(f"{path}: a manifest of format {job['format']}, but this version reads {_FORMAT}")
+            if job["kind"] == _KIND and job["format"] not in (1, _FORMAT):
+                raise InputError(f"{path}: a manifest of format {job['format']}, but this version reads 1 to {_FORMAT}")
             plan = Segments(**job["plan"]) if "bounds" in job["plan"] else Clades(**job["plan"])
             manifest = cls([Record(*pair) for pair in job["records"]], Settings(**job["settings"]), plan)
             if manifest.checksum != job["checksum"]:
@@ -62,4 +73,7 @@ class Manifest:
 
     def _job(self) -> dict[str, Any]:
         records = [(record.header, record.letters) for record in self.records]
-        return {"settings": asdict(self.settings), "plan": vars(self.plan), "records": records}
+        settings = asdict(self.settings)
+        if self.settings.genetic_code is None:  # as in format 1, whose checksums then hold
+            del settings["genetic_code"]
+        return {"settings": settings, "plan": vars(self.plan), "records": records}

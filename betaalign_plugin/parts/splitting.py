@@ -20,6 +20,7 @@ from betaalign_plugin.engines.work import Work
 from betaalign_plugin.errors import Warn
 from betaalign_plugin.formats import binary_output, text_output, write_fasta
 from betaalign_plugin.formats.output import make_folder
+from betaalign_plugin.intake import Family
 from betaalign_plugin.parts.manifest import Manifest, Settings
 from betaalign_plugin.parts.plans import Clades, Plan, Segments
 from betaalign_plugin.tree_files import write_tree
@@ -36,11 +37,13 @@ exec betaalign align -o "$aligned/$part.aln" --confidence "$aligned/$part.tsv" -
 """
 
 
-def aligner_of(settings: Settings, folder: Path) -> Aligner:
+def aligner_of(settings: Settings, folder: Path, adjust_direction: bool = False) -> Aligner:
     """`folder` is where the names of the model files start."""
     return Aligner(
         [name if name in ALPHABETS else folder / name for name in settings.models],
         alphabet=settings.alphabet,
+        genetic_code=settings.genetic_code,
+        adjust_direction=adjust_direction,
         samples=settings.samples,
         seed=settings.seed,
         segment_size=settings.segment_size,
@@ -48,11 +51,11 @@ def aligner_of(settings: Settings, folder: Path) -> Aligner:
 
 
 def plan_job(
-    records: list[Record], settings: Settings, count: int, tree: GuideTree | None, work: Work, warn: Warn
+    family: Family, settings: Settings, count: int, tree: GuideTree | None, work: Work, warn: Warn
 ) -> Manifest:
     """A job of at most `count` parts, by the route that `align` would take."""
-    segmenter = aligner_of(settings, Path()).segmenter(records, warn)
-    alphabet = segmenter.decoder.alphabet
+    segmenter = aligner_of(settings, Path()).segmenter(family)
+    records, alphabet = family.residues
     codes = [alphabet.encode(record.letters) for record in records]
     distinct, places = distinct_rows(list(map(Row, codes)))
     if tree:
@@ -62,14 +65,14 @@ def plan_job(
         plan = Segments.plan(distinct, count, segmenter, work)
     else:
         plan = Clades.plan(tree_of_distinct(tree or guide_tree(codes, len(alphabet.states), work), places), count)
-    return Manifest(records, replace(settings, alphabet=alphabet.name), plan)
+    return Manifest(family.records, replace(settings, alphabet=family.alphabet.name), plan)
 
 
 def parts_of(manifest: Manifest) -> Iterator[tuple[str, list[Record], GuideTree | None]]:
     """Each part's name, records and tree. The records are named after the job, so that no other's can pass for them."""
-    alphabet = ALPHABETS[manifest.settings.alphabet]
-    _, places = distinct_rows([Row(alphabet.encode(record.letters)) for record in manifest.records])
-    letters = {place: record.letters for place, record in zip(places, manifest.records, strict=True)}
+    residues, alphabet = manifest.family.residues
+    _, places = distinct_rows([Row(alphabet.encode(record.letters)) for record in residues])
+    letters = {place: record.letters for place, record in zip(places, residues, strict=True)}
     for number, part in enumerate(manifest.plan.parts(), 1):
         prefix = f"{manifest.checksum[:12]}_{number}"
         records = [Record(f"{prefix}_{row}", letters[row][stretch]) for row, stretch in part.pieces]
@@ -112,7 +115,7 @@ def _copy_model(model: Path, plan: Path) -> str:
 def _align_options(manifest: Manifest) -> Sequence[str]:
     settings = manifest.settings
     options = [
-        ("alphabet", settings.alphabet),
+        ("alphabet", manifest.family.residues[1].name),
         ("seed", settings.seed),
         ("samples", settings.samples),
         ("segment-size", settings.segment_size),

@@ -24,6 +24,7 @@ requirements:
   run:
     - python
     - biopython >=1.85
+    - jinja2 >=3.1
     - numpy >=2.0
     - pydantic >=2.7
     - safetensors >=0.5

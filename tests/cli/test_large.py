@@ -66,7 +66,7 @@ def test_only_an_archive_is_bounded_by_its_text(betaalign, write, monkeypatch):
 
 
 def test_large_families_of_a_folder_take_turns_with_all_threads(betaalign, write, relatives, monkeypatch):
-    monkeypatch.setattr("betaalign_plugin.cli.jobs._SMALL", replace(LIMITS, letters=100))
+    monkeypatch.setattr("betaalign_plugin.cli.folders._SMALL", replace(LIMITS, letters=100))
     calls, align = [], Aligner.align
 
     def noted(self, records, **options):

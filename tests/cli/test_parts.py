@@ -78,7 +78,7 @@ def replace_in(name, old, new):
         (lambda: Path("out/part-1.tsv").unlink(), "no part-1.tsv; align the parts with --confidence"),
         (lambda: replace_in("out/part-1.tsv", "\n2\t", "\n3\t"), "out/part-1.tsv: not the confidence table"),
         (lambda: replace_in("job/plan/manifest.json", '"s1"', '"s9"'), "not the manifest that split wrote"),
-        (lambda: replace_in("job/plan/manifest.json", '"format": 1', '"format": 2'), "a manifest of format 2"),
+        (lambda: replace_in("job/plan/manifest.json", '"format": 2', '"format": 3'), "a manifest of format 3"),
         (lambda: Path("job/plan/manifest.json").write_text(json.dumps([1])), "not the manifest that split wrote"),
         (lambda: shutil.rmtree("job/plan"), "give the folder that split wrote"),
     ],
@@ -100,3 +100,21 @@ def test_neither_command_overwrites_an_input(betaalign, write):
     betaalign("align", "job", "-o", "out")
     for path in ("out/part-1.aln", "job/part-1.fa", "job/plan/manifest.json"):
         assert "it is also the input" in betaalign("join", "job", "out", "-o", path).refusal
+
+
+def test_a_manifest_of_format_1_still_joins(betaalign, write):
+    write(
+        "job/plan/manifest.json",
+        json.dumps(
+            {
+                "kind": "betaalign split",
+                "format": 1,
+                "checksum": "789ea4c92c997e3f88c8a9398086ddfd4a0ded6550ed1fde263a123787b5847d",
+                "settings": {"alphabet": "nucleotide", "models": [], "samples": None, "seed": 0, "segment_size": None},
+                "plan": {"bounds": [[0, 0], [4, 3]]},
+                "records": [["a", "ACGT"], ["b", "ACT"]],
+            }
+        ),
+    )
+    write("out/part-1.aln", ">789ea4c92c99_1_0\nACGT\n>789ea4c92c99_1_1\nAC-T\n")
+    assert betaalign("join", "job", "out").out == ">a\nACGT\n>b\nAC-T\n"

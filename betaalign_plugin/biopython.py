@@ -1,0 +1,103 @@
+"""`betaalign_plugin.align`: Biopython records in, and a Biopython alignment out."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from Bio.Align import MultipleSeqAlignment
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
+
+from betaalign_plugin.alignment import Record
+from betaalign_plugin.alphabet import ALPHABETS
+from betaalign_plugin.api import LIMITS, Aligner, available_cores
+from betaalign_plugin.errors import InputError, located, record_label
+from betaalign_plugin.formats import check_distinct, check_writable, text_output
+from betaalign_plugin.formats.letters import row_of
+from betaalign_plugin.masking import confident_columns, masked, original_columns
+from betaalign_plugin.tree_files import read_tree, write_tree
+
+
+def align(
+    records: Iterable[SeqRecord],
+    *,
+    model: str | Path | Sequence[str | Path] = (),
+    alphabet: str = "auto",
+    codon: bool = False,
+    genetic_code: int | None = None,
+    adjust_direction: bool = False,
+    min_confidence: float | None = None,
+    samples: int | None = None,
+    seed: int = 0,
+    tree: str | Path | None = None,
+    tree_out: str | Path | None = None,
+    segment_size: int | None = None,
+    threads: int | None = None,
+) -> MultipleSeqAlignment:
+    """Align Biopython records, which are left as they are. The options are those of `betaalign align`.
+
+    Rows keep their order, letters, names and annotations. `column_annotations["confidence"]` holds, for each
+    column, the probability that it is exactly right. `min_confidence` adds `column_annotations["original"]`, each
+    kept column's number from 1, and `adjust_direction` adds `annotations["reversed"]`, the indices of the turned rows.
+    """
+    if threads is not None and threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}")
+    if min_confidence is not None and not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}")
+    if genetic_code is not None and not codon:
+        raise InputError("genetic_code needs codon=True")
+    models = [model] if isinstance(model, str | Path) else model
+    aligner = Aligner(
+        models,
+        alphabet=alphabet,
+        genetic_code=1 if codon and genetic_code is None else genetic_code,
+        adjust_direction=adjust_direction,
+        samples=samples,
+        seed=seed,
+        segment_size=segment_size,
+    )
+    if tree_out is not None:
+        check_distinct([Path(name) for name in (tree, *models) if name and name not in ALPHABETS], [Path(tree_out)])
+        check_writable(Path(tree_out))
+    given, plain = [], []
+    for position, record in enumerate(records):
+        if not isinstance(record, SeqRecord):
+            raise TypeError(f"expected Biopython SeqRecord objects, not {type(record).__name__}")
+        LIMITS.check_rows(position + 1)
+        given.append(record)
+        plain.append(_plain_record(position, record))
+    notes: list[str] = []
+    result = aligner.align(
+        plain,
+        tree=None if tree is None else read_tree(Path(tree), plain, LIMITS),
+        keep_tree=tree_out is not None,
+        threads=threads or available_cores(),
+        warn=notes.append,
+    )
+    alignment, by_column = result.alignment, {}
+    if min_confidence is not None:
+        kept = confident_columns(alignment, min_confidence, notes.append)
+        alignment, by_column = masked(alignment, kept), {"original": original_columns(kept)}
+    if tree_out is not None and result.tree:
+        with text_output(Path(tree_out)) as stream:
+            write_tree(stream, result.tree, plain)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    assert alignment.confidence is not None
+    rows = (
+        SeqRecord(Seq(row), old.id, old.name, old.description, list(old.dbxrefs), annotations=dict(old.annotations))
+        for old, row in zip(given, alignment.rows(), strict=True)
+    )
+    return MultipleSeqAlignment(
+        rows,
+        annotations={"reversed": list(result.family.reversed_rows)} if adjust_direction else None,
+        column_annotations={"confidence": alignment.confidence.tolist(), **by_column},
+    )
+
+
+def _plain_record(position: int, record: SeqRecord) -> Record:
+    header = str(record.id)
+    with located(record_label(position, header)):
+        if record.seq is None or not record.seq.defined:
+            raise InputError("its letters are not defined")
+        return Record(header, row_of(bytes(record.seq).decode("latin-1")).replace("-", ""))

@@ -1,0 +1,131 @@
+"""Where the results of a run go, and what is written there."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import tee
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TextIO
+
+import typer
+
+from betaalign_plugin.alignment import Alignment, Record
+from betaalign_plugin.api import Result
+from betaalign_plugin.errors import printable
+from betaalign_plugin.formats import Format, write_alignment, write_confidence, write_ensemble
+from betaalign_plugin.formats.output import is_file_output, is_standard_output, write_together
+from betaalign_plugin.formats.writing import write_column_map
+from betaalign_plugin.intake import Family
+from betaalign_plugin.masking import confident_columns, masked, original_columns
+
+if TYPE_CHECKING:
+    from betaalign_plugin.report import Summary
+
+# What follows a family's stem, in the folder of each side output.
+_ENDINGS = {
+    "confidence": ".tsv",
+    "column_map": ".columns.tsv",
+    "ensemble": ".efa",
+    "tree": ".nwk",
+    "reversed": ".reversed.txt",
+    "report": ".html",
+}
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Files for one family, or folders for many."""
+
+    alignment: Path
+    format: Format
+    command: str  # as a report quotes it
+    min_confidence: float | None = None
+    confidence: Path | None = None
+    column_map: Path | None = None
+    ensemble: Path | None = None
+    tree: Path | None = None
+    reversed: Path | None = None
+    report: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.alignment, *self._sides.values()]
+
+    @property
+    def _sides(self) -> dict[str, Path]:
+        return {name: path for name in _ENDINGS if (path := getattr(self, name))}
+
+    def with_column_map(self, is_folder: bool = False) -> Self:
+        """Masking loses the numbers of the columns, so their map goes beside the alignment unless it has a place."""
+        if self.min_confidence is None and self.column_map:
+            raise typer.BadParameter("--column-map needs --min-confidence")
+        if self.min_confidence is None or self.column_map:
+            return self
+        if is_folder:
+            return replace(self, column_map=self.alignment)
+        beside = Path(f"{self.alignment}{_ENDINGS['column_map']}")
+        return replace(self, column_map=beside) if is_file_output(self.alignment) else self
+
+    def of_family(self, stem: str) -> Self:
+        files = {name: folder / f"{stem}{_ENDINGS[name]}" for name, folder in self._sides.items()}
+        return replace(self, alignment=self.alignment / f"{stem}{self.format.extension}", **files)  # type: ignore[arg-type]
+
+    def need_samples(self, records: Sequence[Record]) -> bool:
+        if self.report and not self.ensemble:
+            from betaalign_plugin.report import sample_count
+
+            return sample_count(records) > 0
+        return bool(self.ensemble)
+
+    def write(self, name: str, result: Result, notes: list[str]) -> "Summary | None":
+        """One family's files, all or none. Adds to its warnings, and returns the summary of its report."""
+        alignment, samples, family, kept, report = result.alignment, result.ensemble, result.family, None, None
+        if self.min_confidence is not None:
+            kept = confident_columns(alignment, self.min_confidence, notes.append)
+            alignment = masked(alignment, kept)
+            if not self.column_map and not kept.all():
+                notes.append(f"kept {kept.sum():,} of {len(kept):,} columns; --column-map PATH tells which")
+        if self.tree:
+            from betaalign_plugin.tree_files import write_tree
+        if self.report:
+            from betaalign_plugin.report import Report, write_report
+
+            samples, read = tee(samples)
+            report = Report.of(
+                *(name, result.alignment, family.alphabet, read),
+                models=result.models,
+                kept=kept,
+                reversed_rows=family.reversed_rows,
+                warnings=notes,
+            )
+            del read  # or it would hold every later sample
+
+        def write_rows(stream: TextIO) -> None:
+            write_alignment(stream, self._shown(alignment), self.format, family.alphabet, notes.append)
+
+        confidence, tree = alignment.confidence, result.tree
+        write_together(
+            (self.alignment, write_rows),
+            (self.confidence, lambda out: None if confidence is None else write_confidence(out, confidence)),
+            (self.column_map, lambda out: None if kept is None else write_column_map(out, original_columns(kept))),
+            (self.ensemble, lambda out: write_ensemble(out, map(self._shown, samples))),
+            (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
+            (self.reversed, lambda out: write_reversed(out, family)),
+            (self.report, lambda out: None if report is None else write_report(out, report, self.command)),
+        )
+        return report.summary if report else None
+
+    def _shown(self, alignment: Alignment) -> Alignment:
+        return replace(alignment, records=shown_records(alignment.records, self.paths))
+
+
+def write_reversed(stream: TextIO, family: Family) -> None:
+    headers = (family.records[row].header for row in family.reversed_rows)
+    stream.writelines(f"{printable(header) if stream.isatty() else header}\n" for header in headers)
+
+
+def shown_records(records: Sequence[Record], outputs: Sequence[Path]) -> Sequence[Record]:
+    """With control characters in headers spelled out, if an output is a terminal."""
+    if any(map(is_standard_output, outputs)) and os.isatty(1):
+        return [Record(printable(record.header.expandtabs()), record.letters) for record in records]
+    return records

@@ -1,0 +1,189 @@
+"""Find the nucleotide records that run against their relatives, from the words that they share on either strand.
+
+A record is a row of strands: for each word, 1 if it has the word, -1 if it has its reverse complement, and 0 if it
+has neither or both. So a hairpin, which reads the same from both ends, counts for nothing.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alphabet import Codes
+
+_CLEAR = 4  # how far shared words must lean to one strand, in standard deviations
+_PANEL = 32  # records that are compared with each other; the rest are compared with these
+_PANEL_WORDS = 60_000  # of more, a sample is taken
+_WINDOW = 1 << 18  # letters whose words are held at once
+_LEADS = (5, 2)  # of one direction's alignment score over the other's: the sure groups join first
+_ANCHORS = 6
+_LONGEST_ALIGNED = 3000
+_LETTERS = b"ACGT".ljust(256, b"N")
+_BASES = np.array([0, 1, 2, 3, *[np.nan] * 252])  # a word with an ambiguity code is no number
+_BREAK = b"\xff"
+_COMPLEMENT = str.maketrans("ACGTURYKMBDHVacgturykmbdhv", "TGCAAYRMKVHDBtgcaayrmkvhdb")
+Strands = NDArray[np.float32]  # records, or groups of them, by words
+Ints = NDArray[np.intp]
+
+
+def reverse_complement(letters: str) -> str:
+    """Keeps the case, and RNA as RNA."""
+    upper, turned = letters.upper(), letters.translate(_COMPLEMENT)[::-1]
+    return turned.replace("T", "U").replace("t", "u") if "U" in upper and "T" not in upper else turned
+
+
+@dataclass(frozen=True)
+class Directions:
+    against: list[int]  # the records that run against most of their relatives, or against the first in a tie
+    unknown: list[int]  # those with letters, but no relative to tell by
+
+
+def find_directions(sequences: Sequence[Codes], thorough: bool = False) -> Directions:
+    """Shared words tell the clear cases at little cost. `thorough` settles the others by local alignments."""
+    groups, signs = _group_by_words(sequences)
+    if thorough:
+        _join_by_alignment(sequences, groups, signs)
+    _, firsts, groups, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    votes = np.bincount(groups, signs) + signs[firsts] / 2
+    alone = np.flatnonzero(sizes[groups] == 1).tolist()
+    return Directions(np.flatnonzero(signs * votes[groups] < 0).tolist(), [row for row in alone if len(sequences[row])])
+
+
+def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
+    """Each record's group of relatives, named by one of them, and its direction in that: 1 or -1."""
+    panel = np.array(_panel(sequences))
+    words = _Words.suiting([len(sequences[row]) for row in panel])
+    rows, found, strands = words.of([sequences[row] for row in panel])
+    vocabulary, places = np.unique(found, return_inverse=True)
+    table = _table(rows, places, strands, (len(panel), len(vocabulary)))
+    groups, signs = np.arange(len(sequences)), np.ones(len(sequences), np.intp)
+    pools, signs[panel] = _pool(table)
+    groups[panel] = panel[pools]
+    if len(panel) == len(sequences):
+        return groups, signs
+
+    others, pools = np.delete(np.arange(len(sequences)), panel), np.unique(pools)
+    for batch in np.array_split(others, math.ceil(len(others) / _PANEL)):
+        rows, found, strands = words.of([sequences[row] for row in batch])
+        places = vocabulary.searchsorted(found)
+        known = np.append(vocabulary, -1)[places] == found
+        own = _table(rows[known], places[known], strands[known], (len(batch), len(vocabulary)))
+        evidence = _evidence(own, table[pools])
+        best = np.abs(evidence).argmax(axis=1)
+        strongest = evidence[np.arange(len(batch)), best]
+        clear = np.abs(strongest) >= _CLEAR
+        groups[batch[clear]], signs[batch[clear]] = panel[pools[best[clear]]], np.sign(strongest[clear])
+    return groups, signs
+
+
+def _join_by_alignment(sequences: Sequence[Codes], groups: Ints, signs: Ints) -> None:
+    """Join each group to the largest, if its records align better to that in one direction than in the other."""
+    members: dict[int, list[int]] = {}
+    for row in sorted(range(len(sequences)), key=lambda row: crc32(sequences[row].data)):
+        members.setdefault(groups[row], []).append(row)
+    main, *waiting = sorted(members.values(), key=len, reverse=True)
+
+    def oriented(rows: list[int], most: int) -> list[str]:
+        short = islice((row for row in rows if 0 < len(sequences[row]) <= _LONGEST_ALIGNED), most)
+        texts = {row: sequences[row].tobytes().translate(_LETTERS).decode() for row in short}
+        return [text if signs[row] > 0 else reverse_complement(text) for row, text in texts.items()]
+
+    anchors = oriented(main, _ANCHORS)
+    for least in _LEADS:
+        left = []
+        for rows in waiting:
+            if abs(lead := _lead(oriented(rows, 2), anchors)) < least:
+                left.append(rows)
+                continue
+            groups[rows], signs[rows] = groups[main[0]], signs[rows] * (1 if lead > 0 else -1)
+            anchors += oriented(rows, _ANCHORS - len(anchors))
+        waiting = left
+
+
+def _lead(texts: list[str], anchors: list[str]) -> float:
+    """By how much the texts align better to the anchors than their reverse complements do."""
+    if not (texts and anchors):
+        return 0
+    from Bio.Align import PairwiseAligner
+
+    # About the log odds of letters that are two thirds alike.
+    aligner = PairwiseAligner(mode="local", mismatch_score=-0.7, open_gap_score=-3.5, extend_gap_score=-0.7)
+    along, against = (
+        np.array([aligner.score(anchor, text) for text in strand for anchor in anchors])
+        for strand in (texts, map(reverse_complement, texts))
+    )
+    return float(along.mean() - against.mean() + along.max() - against.max()) / 2
+
+
+def _panel(sequences: Sequence[Codes]) -> list[int]:
+    """The longest records, which fragments may lie in, and a draw of the others that does not depend on their order."""
+    if len(sequences) <= _PANEL:
+        return list(range(len(sequences)))
+    rows = [row for _, row in sorted({crc32(codes.data): row for row, codes in enumerate(sequences)}.items())]
+    longest = sorted(rows, key=lambda row: -len(sequences[row]))[: _PANEL // 8]
+    return list(dict.fromkeys(longest + rows[:_PANEL]))[:_PANEL]
+
+
+@dataclass(frozen=True)
+class _Words:
+    length: int
+    step: int  # one word in so many is used, the same ones in every record
+
+    @classmethod
+    def suiting(cls, lengths: Sequence[int]) -> "_Words":
+        """So long that two records share about one by chance."""
+        pairs = max(max(lengths) * sum(lengths) / len(lengths), 1)
+        return cls(min(max(round(math.log(pairs, 4)), 5), 16), 1 + sum(lengths) // _PANEL_WORDS)
+
+    def of(self, sequences: Sequence[Codes]) -> tuple[Ints, Ints, Ints]:
+        """Each word's record; the lesser of the word and its reverse complement, as a number; and which that was."""
+        text = np.frombuffer(_BREAK.join([*(codes.data for codes in sequences), _BREAK * self.length]), np.uint8)
+        powers, pieces = 4.0 ** np.arange(self.length), []
+        for start in range(0, len(text) - self.length + 1, _WINDOW):
+            bases = _BASES[text[start : start + _WINDOW + self.length - 1]]
+            forward, backward = np.correlate(bases, powers), np.correlate(3 - bases, powers[::-1])
+            places = np.flatnonzero(forward >= 0)
+            words = np.minimum(forward, backward)[places].astype(np.intp)
+            if self.step > 1:
+                sampled = (words * 0x5BD1E995 >> 24) % self.step == 0
+                places, words = places[sampled], words[sampled]
+            pieces.append((places + start, words, np.sign(forward - backward)[places].astype(np.intp)))
+        places, words, strands = map(np.concatenate, zip(*pieces, strict=True))
+        return np.cumsum([len(codes) + 1 for codes in sequences]).searchsorted(places, "right"), words, strands
+
+
+def _table(rows: Ints, places: Ints, strands: Ints, shape: tuple[int, int]) -> Strands:
+    """A word counts once in a record, so that a poly-A tail does not outvote the rest."""
+    seen = np.zeros((3, *shape), np.int8)
+    seen[strands, rows, places] = 1
+    return np.asarray(seen[1] - seen[-1], np.float32)
+
+
+def _evidence(some: Strands, others: Strands) -> NDArray[np.float32]:
+    """For each pair, a sign test of their shared words: positive if they run the same way."""
+    counts, other_counts = np.abs(some), np.abs(others)
+    # Roots, since the members of a group repeat each other.
+    lean = np.copysign(np.sqrt(counts), some) @ np.copysign(np.sqrt(other_counts), others).T
+    return np.asarray(lean / np.sqrt(counts @ other_counts.T + 1e-6))
+
+
+def _pool(table: Strands) -> tuple[Ints, Ints]:
+    """Join groups, the surest first, by adding their rows. Returns each record's group, and its direction in that."""
+    groups, signs = np.arange(len(table)), np.ones(len(table), np.intp)
+    evidence = _evidence(table, table)
+    np.fill_diagonal(evidence, 0)
+    while True:
+        kept, joined = divmod(int(np.abs(evidence).argmax()), len(table))
+        if abs(evidence[kept, joined]) < _CLEAR:
+            return groups, signs
+        sign = 1 if evidence[kept, joined] > 0 else -1
+        signs[groups == joined] *= sign
+        groups[groups == joined] = kept
+        table[kept] += sign * table[joined]
+        table[joined] = evidence[joined] = evidence[:, joined] = 0
+        evidence[kept] = evidence[:, kept] = _evidence(table[[kept]], table)[0]
+        evidence[kept, kept] = 0

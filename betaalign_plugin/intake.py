@@ -1,0 +1,95 @@
+"""Check a family's records, and make them ready for an engine."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
+from betaalign_plugin.codons import Genes, GeneticCode
+from betaalign_plugin.direction import find_directions, reverse_complement
+from betaalign_plugin.engines.limits import MAX_LENGTH, MAX_LETTERS, MAX_ROWS
+from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
+from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
+from betaalign_plugin.formats.names import split_header
+
+LIMITS = Limits(rows=MAX_ROWS, length=MAX_LENGTH, letters=MAX_LETTERS)
+_LISTED_REVERSALS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    records: Sequence[Record]  # as they are written
+    alphabet: Alphabet
+    reversed_rows: Sequence[int] = ()  # the records that were reverse-complemented
+    genes: Genes | None = None
+
+    @property
+    def residues(self) -> tuple[Sequence[Record], Alphabet]:
+        """What an engine aligns."""
+        return (self.genes.proteins, PROTEIN) if self.genes else (self.records, self.alphabet)
+
+    def alignment(self, layout: Layout, confidence: NDArray[np.float64] | None = None) -> Alignment:
+        """From the columns of the residues."""
+        return self.genes.spread(layout, confidence) if self.genes else Alignment(self.records, layout, confidence)
+
+
+@dataclass(frozen=True)
+class Intake:
+    alphabet: Alphabet | None = None  # by default, inferred
+    genetic_code: GeneticCode | None = None  # for coding sequences
+    adjust_direction: bool = False
+
+    def __call__(self, records: Sequence[Record], warn: Warn) -> Family:
+        _check_size(records)
+        if alphabet := self.alphabet:
+            check_letters(records, alphabet)
+        else:
+            alphabet = infer_alphabet(records)
+        _warn_of_oddities(records, warn)
+        if alphabet is not NUCLEOTIDE:
+            if self.genetic_code:
+                raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
+            return Family(records, alphabet)
+        records, turned = self._oriented(records, warn)
+        return Family(records, alphabet, turned, Genes.read(records, self.genetic_code) if self.genetic_code else None)
+
+    def _oriented(self, records: Sequence[Record], warn: Warn) -> tuple[Sequence[Record], list[int]]:
+        found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction)
+        against = _labels(records, found.against)
+        if not self.adjust_direction:
+            if against:
+                warn(f"reversed against the other records, and so misaligned: {some(against)}; use --adjust-direction")
+            return records, []
+        if against:
+            warn(f"reverse-complemented: {some(against, most=_LISTED_REVERSALS)}")
+        if found.unknown and len(records) > 1:
+            warn(f"left as given, with no relative to tell the direction by: {some(_labels(records, found.unknown))}")
+        records = list(records)
+        for row in found.against:
+            records[row] = Record(records[row].header, reverse_complement(records[row].letters))
+        return records, found.against
+
+
+def _check_size(records: Sequence[Record]) -> None:
+    letters = 0
+    for position, record in enumerate(records):
+        letters += len(record.letters)
+        LIMITS.check_record(position, record.header, len(record.letters), letters)
+    if not letters:
+        raise InputError("no record has any letters")
+
+
+def _warn_of_oddities(records: Sequence[Record], warn: Warn) -> None:
+    counts = Counter(split_header(record.header)[0] for record in records)
+    if repeated := [quoted(name) for name, count in counts.items() if count > 1]:
+        warn(f"duplicate names, whose records are all kept: {some(repeated)}")
+    if empty := _labels(records, [row for row, record in enumerate(records) if not record.letters]):
+        warn(f"empty records, which become rows of gaps: {some(empty)}")
+
+
+def _labels(records: Sequence[Record], rows: Sequence[int]) -> list[str]:
+    return [record_label(row, records[row].header) for row in rows]
