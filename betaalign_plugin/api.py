@@ -5,23 +5,22 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from betaalign_plugin.alignment import Alignment, Record
-from betaalign_plugin.alphabet import ALPHABETS, NUCLEOTIDE, PROTEIN, Alphabet, Codes
+from betaalign_plugin.alphabet import ALPHABETS, NUCLEOTIDE, Alphabet, Codes
 from betaalign_plugin.codons import GeneticCode
 from betaalign_plugin.engines.codon_states import CodonStates
 from betaalign_plugin.engines.decoder import Decoder
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.limits import DECODER_ROWS, MAX_SAMPLES, MAX_SEGMENT_SIZE, MIN_SEGMENT_SIZE
-from betaalign_plugin.engines.model import Model, load_model
 from betaalign_plugin.engines.routes import align_codes, guide_tree
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.work import Progress, Work, unreported
-from betaalign_plugin.errors import InputError, ModelError, Warn, ignore
+from betaalign_plugin.errors import InputError, UsageError, Warn, ignore
 from betaalign_plugin.intake import LIMITS as LIMITS
 from betaalign_plugin.intake import Family, Intake
+from betaalign_plugin.model_choice import Models
 
 MAX_SEED = 2**32 - 1
 ALPHABET_CHOICES: dict[str, Alphabet | None] = {"auto": None, **ALPHABETS, "dna": NUCLEOTIDE, "rna": NUCLEOTIDE}
@@ -50,6 +49,8 @@ class Aligner:
         samples: int | None = None,
         seed: int = 0,
         segment_size: int | None = None,
+        device: str = "auto",
+        decoding: str = "constrained",
     ) -> None:
         if alphabet not in ALPHABET_CHOICES:
             raise InputError(f"the alphabet must be one of {', '.join(ALPHABET_CHOICES)}, not {alphabet!r}")
@@ -67,13 +68,14 @@ class Aligner:
         self._samples = samples
         self._seed = seed
         self._segment_size = segment_size
-        self._given = [(str(name), load_model(name)) for name in models]
-        self._shipped = cache(load_model)
+        self.models = Models(models, device, decoding)
+        self.check_options(samples=samples, segment_size=segment_size)
 
-    def load_models(self) -> None:
-        """Now, where they would else be loaded by each process that is forked."""
-        for name in () if self._given else ALPHABETS:
-            self._shipped(name)
+    def check_options(self, **options: object) -> None:
+        """Refuse any of these options, which only the cursor decoder serves, if a transformer is to align."""
+        given = [f"--{name.replace('_', '-')}" for name, value in options.items() if value is not None]
+        if given and self.models.transformer:
+            raise UsageError(f"a transformer has no confidence, samples or tree, so it takes no {' or '.join(given)}")
 
     def align(
         self,
@@ -87,6 +89,8 @@ class Aligner:
         warn: Warn = ignore,
     ) -> Result:
         family, work = self.intake(records, warn), Work(threads, progress)
+        if transformer := self.models.transformer:
+            return Result(family, *transformer.align(family, warn))
         codes, segmenter = self._encoded(family)
         if tree:
             warn_of_needless_tree(codes, warn)
@@ -98,15 +102,12 @@ class Aligner:
             family.alignment(decoded.layout, decoded.confidence),
             map(family.alignment, decoded.ensemble),
         )
-        return Result(family, alignment, self.model_names(family), samples, tree)
+        return Result(family, alignment, self.models.fitting(family)[0], samples, tree)
 
     def segmenter(self, family: Family) -> Segmenter:
         """The engine, with the models for the family's residues."""
-        models = [model for _, model in self._models(family)]
+        _, models = self.models.fitting(family)
         return Segmenter(Decoder(models, self._samples, self._seed), self._segment_size)
-
-    def model_names(self, family: Family) -> list[str]:
-        return [name for name, _ in self._models(family)]
 
     def _encoded(self, family: Family) -> tuple[list[Codes], Segmenter]:
         segmenter, states, genes = self.segmenter(family), self._codon_states, family.genes
@@ -114,16 +115,6 @@ class Aligner:
             return list(map(states.encode, genes.codons)), replace(segmenter, decoder=states.decoder(segmenter.decoder))
         records, alphabet = family.residues
         return [alphabet.encode(record.letters) for record in records], segmenter
-
-    def _models(self, family: Family) -> list[tuple[str, Model]]:
-        alphabet = PROTEIN if family.genes else family.alphabet
-        if not self._given:
-            return [(alphabet.name, self._shipped(alphabet.name))]
-        if fitting := [(name, model) for name, model in self._given if model.alphabet is alphabet]:
-            return fitting
-        name, model = self._given[0]
-        need = "codons are aligned as protein" if family.genes else f"the sequences are {alphabet.name}"
-        raise ModelError(f"{need}, but the model '{name}' is a {model.alphabet.name} model")
 
 
 def available_cores() -> int:

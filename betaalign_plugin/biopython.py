@@ -9,12 +9,12 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from betaalign_plugin.alignment import Record
-from betaalign_plugin.alphabet import ALPHABETS
 from betaalign_plugin.api import LIMITS, Aligner, available_cores
 from betaalign_plugin.errors import InputError, located, record_label
 from betaalign_plugin.formats import check_distinct, check_writable, text_output
 from betaalign_plugin.formats.letters import row_of
 from betaalign_plugin.masking import confident_columns, masked, original_columns
+from betaalign_plugin.model_choice import model_files
 from betaalign_plugin.tree_files import read_tree, write_tree
 
 
@@ -33,6 +33,8 @@ def align(
     tree_out: str | Path | None = None,
     segment_size: int | None = None,
     threads: int | None = None,
+    device: str = "auto",
+    decoding: str = "constrained",
 ) -> MultipleSeqAlignment:
     """Align Biopython records, which are left as they are. The options are those of `betaalign align`.
 
@@ -55,9 +57,12 @@ def align(
         samples=samples,
         seed=seed,
         segment_size=segment_size,
+        device=device,
+        decoding=decoding,
     )
+    aligner.check_options(min_confidence=min_confidence, tree=tree, tree_out=tree_out)
     if tree_out is not None:
-        check_distinct([Path(name) for name in (tree, *models) if name and name not in ALPHABETS], [Path(tree_out)])
+        check_distinct([*model_files(models), *([Path(tree)] if tree else [])], [Path(tree_out)])
         check_writable(Path(tree_out))
     given, plain = [], []
     for position, record in enumerate(records):
@@ -74,7 +79,7 @@ def align(
         threads=threads or available_cores(),
         warn=notes.append,
     )
-    alignment, by_column = result.alignment, {}
+    alignment, by_column = result.alignment, dict[str, Sequence[float]]()
     if min_confidence is not None:
         kept = confident_columns(alignment, min_confidence, notes.append)
         alignment, by_column = masked(alignment, kept), {"original": original_columns(kept)}
@@ -83,7 +88,8 @@ def align(
             write_tree(stream, result.tree, plain)
     for note in notes:
         warnings.warn(note, stacklevel=2)
-    assert alignment.confidence is not None
+    if alignment.confidence is not None:
+        by_column["confidence"] = alignment.confidence.tolist()
     rows = (
         SeqRecord(Seq(row), old.id, old.name, old.description, list(old.dbxrefs), annotations=dict(old.annotations))
         for old, row in zip(given, alignment.rows(), strict=True)
@@ -91,7 +97,7 @@ def align(
     return MultipleSeqAlignment(
         rows,
         annotations={"reversed": list(result.family.reversed_rows)} if adjust_direction else None,
-        column_annotations={"confidence": alignment.confidence.tolist(), **by_column},
+        column_annotations=by_column,
     )
 
 

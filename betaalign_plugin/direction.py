@@ -5,7 +5,7 @@ has neither or both. So a hairpin, which reads the same from both ends, counts f
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from zlib import crc32
@@ -15,11 +15,12 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Codes
 
-_CLEAR = 4  # how far shared words must lean to one strand, in standard deviations
+_CLEAR = 3.5  # how far shared words must lean to one strand, in standard deviations
 _PANEL = 32  # records that are compared with each other; the rest are compared with these
 _PANEL_WORDS = 60_000  # of more, a sample is taken
 _WINDOW = 1 << 18  # letters whose words are held at once
 _LEADS = (5, 2)  # of one direction's alignment score over the other's: the sure groups join first
+_CLEAR_GAIN = 1.7  # of a turned record's alignment score, for a warning
 _ANCHORS = 6
 _LONGEST_ALIGNED = 3000
 _LETTERS = b"ACGT".ljust(256, b"N")
@@ -48,9 +49,11 @@ def find_directions(sequences: Sequence[Codes], thorough: bool = False) -> Direc
     if thorough:
         _join_by_alignment(sequences, groups, signs)
     _, firsts, groups, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
-    votes = np.bincount(groups, signs) + signs[firsts] / 2
-    alone = np.flatnonzero(sizes[groups] == 1).tolist()
-    return Directions(np.flatnonzero(signs * votes[groups] < 0).tolist(), [row for row in alone if len(sequences[row])])
+    signs *= np.where(np.bincount(groups, signs) + signs[firsts] / 2 > 0, 1, -1)[groups]
+    against, alone = np.flatnonzero(signs < 0).tolist(), np.flatnonzero(sizes[groups] == 1).tolist()
+    if against and not thorough and all(_fits_as_given(row, sequences, groups, signs) for row in against[:_ANCHORS]):
+        against = []
+    return Directions(against, [row for row in alone if len(sequences[row])])
 
 
 def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
@@ -86,37 +89,50 @@ def _join_by_alignment(sequences: Sequence[Codes], groups: Ints, signs: Ints) ->
     for row in sorted(range(len(sequences)), key=lambda row: crc32(sequences[row].data)):
         members.setdefault(groups[row], []).append(row)
     main, *waiting = sorted(members.values(), key=len, reverse=True)
-
-    def oriented(rows: list[int], most: int) -> list[str]:
-        short = islice((row for row in rows if 0 < len(sequences[row]) <= _LONGEST_ALIGNED), most)
-        texts = {row: sequences[row].tobytes().translate(_LETTERS).decode() for row in short}
-        return [text if signs[row] > 0 else reverse_complement(text) for row, text in texts.items()]
-
-    anchors = oriented(main, _ANCHORS)
+    anchors = _texts(sequences, signs, main, _ANCHORS)
     for least in _LEADS:
         left = []
         for rows in waiting:
-            if abs(lead := _lead(oriented(rows, 2), anchors)) < least:
+            along, against = _scores(_texts(sequences, signs, rows, 2), anchors)
+            if abs(along - against) < least:
                 left.append(rows)
                 continue
-            groups[rows], signs[rows] = groups[main[0]], signs[rows] * (1 if lead > 0 else -1)
-            anchors += oriented(rows, _ANCHORS - len(anchors))
+            groups[rows], signs[rows] = groups[main[0]], signs[rows] * (1 if along > against else -1)
+            anchors += _texts(sequences, signs, rows, _ANCHORS - len(anchors))
         waiting = left
 
 
-def _lead(texts: list[str], anchors: list[str]) -> float:
-    """By how much the texts align better to the anchors than their reverse complements do."""
+def _fits_as_given(row: int, sequences: Sequence[Codes], groups: Ints, signs: Ints) -> bool:
+    """An imperfect hairpin may fit its relatives a little better when it is turned, and still align well unturned."""
+    relatives = np.flatnonzero((groups == groups[row]) & (signs > 0)).tolist()
+    relatives.sort(key=lambda other: -len(sequences[other]))  # a fragment may overlap only the longest
+    if len(sequences[relatives[0]]) > _LONGEST_ALIGNED:
+        return False
+    turned, given = _scores(_texts(sequences, signs, [row], 1), _texts(sequences, signs, relatives, _ANCHORS))
+    return turned < _CLEAR_GAIN * given
+
+
+def _texts(sequences: Sequence[Codes], signs: Ints, rows: list[int], most: int) -> list[str]:
+    """Some of these records that are short enough to align, each turned if its sign is -1."""
+    short = islice((row for row in rows if 0 < len(sequences[row]) <= _LONGEST_ALIGNED), most)
+    texts = {row: sequences[row].tobytes().translate(_LETTERS).decode() for row in short}
+    return [text if signs[row] > 0 else reverse_complement(text) for row, text in texts.items()]
+
+
+def _scores(texts: list[str], anchors: list[str]) -> tuple[float, float]:
+    """How well the texts align to the anchors, and how well their reverse complements do."""
     if not (texts and anchors):
-        return 0
+        return 0, 0
     from Bio.Align import PairwiseAligner
 
     # About the log odds of letters that are two thirds alike.
     aligner = PairwiseAligner(mode="local", mismatch_score=-0.7, open_gap_score=-3.5, extend_gap_score=-0.7)
-    along, against = (
-        np.array([aligner.score(anchor, text) for text in strand for anchor in anchors])
-        for strand in (texts, map(reverse_complement, texts))
-    )
-    return float(along.mean() - against.mean() + along.max() - against.max()) / 2
+
+    def score(strand: Iterable[str]) -> float:
+        scores = [aligner.score(anchor, text) for text in strand for anchor in anchors]
+        return float(np.mean(scores) + max(scores)) / 2
+
+    return score(texts), score(map(reverse_complement, texts))
 
 
 def _panel(sequences: Sequence[Codes]) -> list[int]:

@@ -21,6 +21,10 @@ class LimitError(InputError):
     """Input that is larger than is taken."""
 
 
+class UsageError(InputError):
+    """Options that do not go together, or not with the given models."""
+
+
 class ModelError(BetaAlignError, ValueError):
     """A model or checkpoint that cannot be read, or does not fit the input."""
 

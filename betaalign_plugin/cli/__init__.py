@@ -12,10 +12,10 @@ import typer
 
 from betaalign_plugin import __version__
 from betaalign_plugin.cli.console import say
-from betaalign_plugin.errors import BetaAlignError
+from betaalign_plugin.errors import BetaAlignError, UsageError
 
-# Each is a function of that name, in the module of that name.
-COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train")
+# Each is a function or a group of that name, in the module of that name.
+COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train", "fairseq")
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 130
     except (BetaAlignError, OSError) as error:
         say(f"betaalign: error: {error}")
-        return 1
+        return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         say("betaalign: error: out of memory")
         return 1
@@ -69,7 +69,11 @@ def _program(arguments: Sequence[str]) -> typer.Typer:
     program.callback()(_common_options)
     # Only the command that is called is imported, so that none pays for another's libraries.
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
-        program.command(name)(getattr(import_module(f"{__name__}.{name}"), name))
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            program.add_typer(command, name=name)
+        else:
+            program.command(name)(command)
     return program
 
 

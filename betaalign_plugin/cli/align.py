@@ -1,6 +1,7 @@
 """`betaalign align`."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -16,12 +17,12 @@ from betaalign_plugin.errors import ignore
 from betaalign_plugin.formats import Format
 from betaalign_plugin.formats.output import is_standard_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
+from betaalign_plugin.model_choice import model_files
 
 
-def _check_device(device: str) -> str:
-    if device not in ("auto", "cpu"):
-        raise typer.BadParameter(f"aligning runs on the CPU alone; use cpu or auto, not {device!r}")
-    return device
+class _Decoding(StrEnum):
+    CONSTRAINED = "constrained"
+    FREE = "free"
 
 
 def align(
@@ -59,7 +60,10 @@ def align(
     samples: options.Samples = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
-    device: Annotated[str, Option(metavar="cpu|auto", callback=_check_device, help="Where to align.")] = "auto",
+    device: options.Device = options.DeviceName.AUTO,
+    decoding: Annotated[
+        _Decoding, Option(case_sensitive=False, help="For a transformer: only valid alignments, or the paper's way.")
+    ] = _Decoding.CONSTRAINED,
     quiet: options.Quiet = False,
 ) -> None:
     """Align the sequences of a file, or of each file in a folder. With a folder, every PATH is a folder too."""
@@ -83,13 +87,27 @@ def align(
         samples=samples,
         seed=seed,
         segment_size=segment_size,
+        device=device.value,
+        decoding=decoding.value,
     )
-    (align_folder if is_folder else align_file)(
-        Inputs(source, tree),
-        outputs,
-        aligner,
-        models=options.model_files(model),
-        threads=threads or available_cores(),
-        warn=ignore if quiet else console.warn,
-        bar=not quiet and sys.stderr.isatty(),
+    aligner.check_options(
+        confidence=confidence,
+        min_confidence=min_confidence,
+        ensemble=ensemble,
+        report=report,
+        tree=tree,
+        tree_out=tree_out,
     )
+    try:
+        (align_folder if is_folder else align_file)(
+            Inputs(source, tree),
+            outputs,
+            aligner,
+            models=model_files(model or ()),
+            threads=threads or available_cores(),
+            warn=ignore if quiet else console.warn,
+            bar=not quiet and sys.stderr.isatty(),
+        )
+    finally:
+        if aligner.models.transformer and (coverage := aligner.models.transformer.coverage()):
+            console.say(coverage)

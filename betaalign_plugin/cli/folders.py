@@ -40,7 +40,7 @@ def align_folder(
         make_folder(path)
     if index:
         check_writable(index)
-    workers = min(threads, len(families))
+    workers = min(threads, len(families)) if aligner.models.may_fork else 1
 
     def attempt(stem: str, limits: Limits, threads: int, bar: bool) -> Outcome | None:
         return _attempt_family(families[stem], trees.get(stem), outputs.of_family(stem), aligner, threads, limits, bar)
@@ -55,10 +55,10 @@ def align_folder(
         yield from ((stem, outcome) for stem in large if (outcome := attempt(stem, LIMITS, threads, bar)))
 
     done: dict[str, Outcome] = {}
-    aligner.load_models()
-    with closing(
-        forked_map(lambda stem: attempt(stem, _SMALL, threads // workers, False), list(families), workers)
-    ) as small:
+    aligner.models.load_all()
+    transformer = aligner.models.transformer
+    stems = transformer.read_ahead(families, aligner.intake, _SMALL, threads) if transformer else families
+    with closing(forked_map(lambda stem: attempt(stem, _SMALL, threads // workers, False), stems, workers)) as small:
         outcomes: _Outcomes = small_then_large()
         if bar:
             outcomes, warn = _with_progress_bar(outcomes, len(families), warn)

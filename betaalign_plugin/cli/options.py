@@ -7,7 +7,6 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from betaalign_plugin.alphabet import ALPHABETS
 from betaalign_plugin.api import MAX_SEED
 from betaalign_plugin.codons import GeneticCode
 from betaalign_plugin.engines.limits import MAX_SAMPLES, MAX_SEGMENT_SIZE, MIN_SEGMENT_SIZE
@@ -21,6 +20,12 @@ class AlphabetName(StrEnum):
     DNA = "dna"
     RNA = "rna"
     PROTEIN = "protein"
+
+
+class DeviceName(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
 
 
 def _check_number(value: float | None) -> float | None:
@@ -40,6 +45,7 @@ ColumnMap = Annotated[
     Path | None,
     Option(metavar="PATH", readable=False, help="Write the kept columns' numbers as TSV.  [default: beside OUT]"),
 ]
+Device = Annotated[DeviceName, Option(case_sensitive=False, help="Where a large model runs; auto is the CPU.")]
 GeneticCodeNumber = Annotated[int | None, Option(metavar="N", help="The NCBI table for --codon.  [default: 1]")]
 MinConfidence = Annotated[
     float | None,
@@ -92,7 +98,3 @@ def genetic_code(codon: bool, number: int | None, alphabet: AlphabetName) -> int
 def check_reversed_out(path: Path | None, adjust_direction: bool) -> None:
     if path and not adjust_direction:
         raise BadParameter("--reversed-out needs --adjust-direction")
-
-
-def model_files(models: list[str] | None) -> list[Path]:
-    return [Path(name) for name in models or () if name not in ALPHABETS]

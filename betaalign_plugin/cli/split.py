@@ -15,6 +15,7 @@ from betaalign_plugin.errors import OutputError, located
 from betaalign_plugin.formats import check_distinct, check_writable, read_records
 from betaalign_plugin.formats.output import make_folder, write_together
 from betaalign_plugin.formats.text import input_name
+from betaalign_plugin.model_choice import model_files
 from betaalign_plugin.parts.manifest import Settings
 from betaalign_plugin.parts.splitting import PLAN_FOLDER, aligner_of, plan_job, write_job
 from betaalign_plugin.tree_files import read_tree
@@ -47,7 +48,7 @@ def split(
     if any(not path.name.startswith(".betaalign-") for path in output.iterdir()):
         raise OutputError(f"{output}: cannot be written: the folder is not empty")
     if reversed_out:
-        check_distinct(filter(None, [source, tree, *options.model_files(model)]), [reversed_out])
+        check_distinct(filter(None, [source, tree, *model_files(settings.models)]), [reversed_out])
         check_writable(reversed_out)
         if reversed_out.resolve().parent == output.resolve():
             raise OutputError(f"{reversed_out}: cannot be written: only the parts lie in their folder")

@@ -3,7 +3,7 @@
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable
 from typing import Any, TypeVar
 
 from betaalign_plugin.errors import BetaAlignError
@@ -13,7 +13,7 @@ _LARGEST_CHUNK = 8
 _task: Callable[[str], Any]  # in a worker
 
 
-def forked_map(task: Callable[[str], Result], items: Sequence[str], workers: int) -> Generator[Result]:
+def forked_map(task: Callable[[str], Result], items: Iterable[str], workers: int) -> Generator[Result]:
     """Results in order. Workers are forks, so they share whatever the task has loaded."""
     if workers == 1:
         yield from map(task, items)
@@ -21,7 +21,7 @@ def forked_map(task: Callable[[str], Result], items: Sequence[str], workers: int
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    others = set(multiprocessing.active_children())
+    items, others = list(items), set(multiprocessing.active_children())
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (task,)) as pool:
         try:
             yield from pool.map(_run, items, chunksize=min(1 + len(items) // (32 * workers), _LARGEST_CHUNK))

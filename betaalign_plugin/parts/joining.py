@@ -54,7 +54,7 @@ def join_parts(manifest: Manifest, plan_folder: Path, parts: Sequence[AlignedPar
     rows = [Row(alphabet.encode(record.letters)) for record in residues]
     joined = on_distinct(rows, 0, lambda distinct: manifest.plan.join(distinct, aligned, segmenter, work))
     alignment = family.alignment(joined.layout, joined.confidence if with_confidence else None)
-    return Result(family, alignment, aligner.model_names(family))
+    return Result(family, alignment, aligner.models.fitting(family)[0])
 
 
 def _layout_of(records: Sequence[Record], alignment: Alignment) -> Layout:

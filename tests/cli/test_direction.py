@@ -73,6 +73,9 @@ def test_hairpins_and_tails_raise_no_alarm():
     stems = [bases(40, seed) for seed in range(3)]
     hairpins = [stem + "GAAA" + reverse_complement(stem) for stem in (*stems, stems[0], stems[0][5:])]
     assert against(hairpins) == []
+    imperfect = stems[0] + bases(24, 8) + reverse_complement(stems[0]).replace("AC", "GC")
+    assert against([imperfect, imperfect, reverse_complement(imperfect)]) == []
+    assert against([imperfect, imperfect, reverse_complement(imperfect)], thorough=True) == [2]
     assert against([bases(50, 3) + "A" * 90, bases(50, 4) + "A" * 90, "T" * 90 + bases(50, 5)]) == []
 
 
