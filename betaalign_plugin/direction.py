@@ -20,7 +20,7 @@ _PANEL = 32  # records that are compared with each other; the rest are compared 
 _PANEL_WORDS = 60_000  # of more, a sample is taken
 _WINDOW = 1 << 18  # letters whose words are held at once
 _LEADS = (5, 2)  # of one direction's alignment score over the other's: the sure groups join first
-_CLEAR_GAIN = 1.7  # of a turned record's alignment score, for a warning
+_CLEAR_GAIN = 1.7  # of a turned record's alignment score, below which shared words mislead
 _ANCHORS = 6
 _LONGEST_ALIGNED = 3000
 _LETTERS = b"ACGT".ljust(256, b"N")
@@ -46,14 +46,20 @@ class Directions:
 def find_directions(sequences: Sequence[Codes], thorough: bool = False) -> Directions:
     """Shared words tell the clear cases at little cost. `thorough` settles the others by local alignments."""
     groups, signs = _group_by_words(sequences)
+    if all(_fits_as_given(row, sequences, groups, signs) for row in _outvoted(groups, signs)[:_ANCHORS]):
+        signs[:] = 1
     if thorough:
         _join_by_alignment(sequences, groups, signs)
-    _, firsts, groups, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
-    signs *= np.where(np.bincount(groups, signs) + signs[firsts] / 2 > 0, 1, -1)[groups]
-    against, alone = np.flatnonzero(signs < 0).tolist(), np.flatnonzero(sizes[groups] == 1).tolist()
-    if against and not thorough and all(_fits_as_given(row, sequences, groups, signs) for row in against[:_ANCHORS]):
-        against = []
-    return Directions(against, [row for row in alone if len(sequences[row])])
+    alone = np.flatnonzero(np.bincount(groups)[groups] == 1).tolist()
+    return Directions(_outvoted(groups, signs), [row for row in alone if len(sequences[row])])
+
+
+def _outvoted(groups: Ints, signs: Ints) -> list[int]:
+    if signs.min() > 0:
+        return []
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    votes = np.bincount(places, signs) + signs[firsts] / 2
+    return list(np.flatnonzero(signs * votes[places] < 0).tolist())
 
 
 def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
@@ -64,18 +70,19 @@ def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
     vocabulary, places = np.unique(found, return_inverse=True)
     table = _table(rows, places, strands, (len(panel), len(vocabulary)))
     groups, signs = np.arange(len(sequences)), np.ones(len(sequences), np.intp)
-    pools, signs[panel] = _pool(table)
+    pools, signs[panel] = _pool(table[:, np.bincount(places) > 1])
     groups[panel] = panel[pools]
     if len(panel) == len(sequences):
         return groups, signs
 
     others, pools = np.delete(np.arange(len(sequences)), panel), np.unique(pools)
+    weights = _roots(((groups[panel] == panel[pools, None]) * signs[panel]).astype(np.float32) @ table)
     for batch in np.array_split(others, math.ceil(len(others) / _PANEL)):
         rows, found, strands = words.of([sequences[row] for row in batch])
         places = vocabulary.searchsorted(found)
         known = np.append(vocabulary, -1)[places] == found
         own = _table(rows[known], places[known], strands[known], (len(batch), len(vocabulary)))
-        evidence = _evidence(own, table[pools])
+        evidence = _evidence(own, weights)
         best = np.abs(evidence).argmax(axis=1)
         strongest = evidence[np.arange(len(batch)), best]
         clear = np.abs(strongest) >= _CLEAR
@@ -104,7 +111,7 @@ def _join_by_alignment(sequences: Sequence[Codes], groups: Ints, signs: Ints) ->
 
 def _fits_as_given(row: int, sequences: Sequence[Codes], groups: Ints, signs: Ints) -> bool:
     """An imperfect hairpin may fit its relatives a little better when it is turned, and still align well unturned."""
-    relatives = np.flatnonzero((groups == groups[row]) & (signs > 0)).tolist()
+    relatives = np.flatnonzero((groups == groups[row]) & (signs != signs[row])).tolist()
     relatives.sort(key=lambda other: -len(sequences[other]))  # a fragment may overlap only the longest
     if len(sequences[relatives[0]]) > _LONGEST_ALIGNED:
         return False
@@ -179,27 +186,30 @@ def _table(rows: Ints, places: Ints, strands: Ints, shape: tuple[int, int]) -> S
     return np.asarray(seen[1] - seen[-1], np.float32)
 
 
+def _roots(table: Strands) -> Strands:
+    """A group's weight for a word is the root of its count, since its members repeat each other."""
+    return np.asarray(np.copysign(np.sqrt(np.abs(table)), table))
+
+
 def _evidence(some: Strands, others: Strands) -> NDArray[np.float32]:
     """For each pair, a sign test of their shared words: positive if they run the same way."""
-    counts, other_counts = np.abs(some), np.abs(others)
-    # Roots, since the members of a group repeat each other.
-    lean = np.copysign(np.sqrt(counts), some) @ np.copysign(np.sqrt(other_counts), others).T
-    return np.asarray(lean / np.sqrt(counts @ other_counts.T + 1e-6))
+    return np.asarray(some @ others.T / np.sqrt(np.square(some) @ np.square(others).T + 1e-6))
 
 
 def _pool(table: Strands) -> tuple[Ints, Ints]:
     """Join groups, the surest first, by adding their rows. Returns each record's group, and its direction in that."""
-    groups, signs = np.arange(len(table)), np.ones(len(table), np.intp)
-    evidence = _evidence(table, table)
+    groups, signs, weights = np.arange(len(table)), np.ones(len(table), np.intp), table.copy()
+    evidence = _evidence(weights, weights)
     np.fill_diagonal(evidence, 0)
     while True:
         kept, joined = divmod(int(np.abs(evidence).argmax()), len(table))
         if abs(evidence[kept, joined]) < _CLEAR:
             return groups, signs
-        sign = 1 if evidence[kept, joined] > 0 else -1
-        signs[groups == joined] *= sign
-        groups[groups == joined] = kept
+        sign, members = 1 if evidence[kept, joined] > 0 else -1, groups == joined
+        signs[members] *= sign
+        groups[members] = kept
         table[kept] += sign * table[joined]
-        table[joined] = evidence[joined] = evidence[:, joined] = 0
-        evidence[kept] = evidence[:, kept] = _evidence(table[[kept]], table)[0]
+        weights[kept] = _roots(table[kept])
+        weights[joined] = evidence[joined] = evidence[:, joined] = 0
+        evidence[kept] = evidence[:, kept] = _evidence(weights[kept], weights)
         evidence[kept, kept] = 0

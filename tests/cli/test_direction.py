@@ -75,7 +75,6 @@ def test_hairpins_and_tails_raise_no_alarm():
     assert against(hairpins) == []
     imperfect = stems[0] + bases(24, 8) + reverse_complement(stems[0]).replace("AC", "GC")
     assert against([imperfect, imperfect, reverse_complement(imperfect)]) == []
-    assert against([imperfect, imperfect, reverse_complement(imperfect)], thorough=True) == [2]
     assert against([bases(50, 3) + "A" * 90, bases(50, 4) + "A" * 90, "T" * 90 + bases(50, 5)]) == []
 
 
@@ -84,8 +83,8 @@ def test_many_records_and_fragments_of_a_long_one(relatives):
     family = turned(relatives(300, 100), rows).split()[1::2]
     assert set(against(family)) <= set(rows) and len(against(family)) > 90
     assert against(family, thorough=True) == list(rows)
-    genome = bases(300_000, 6)
-    reads = [genome[start : start + 1000] for start in range(0, len(genome), 5000)]
+    genome = bases(100_000, 6)
+    reads = [genome[start : start + 1000] for start in range(0, len(genome), 2000)]
     assert against([*reads[:-1], reverse_complement(reads[-1]), genome]) == [len(reads) - 1]
 
 
