@@ -27,9 +27,16 @@ def shipped_scenarios() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
 
 
+def paper_scenarios() -> list[str]:
+    """The datasets of the paper's Table 2."""
+    return sorted(path.stem for path in _SHIPPED.glob("paper/*.toml"))
+
+
 def load_scenario(name_or_path: str | Path) -> Scenario:
     shipped = shipped_scenarios()
     path = _SHIPPED / f"{name_or_path}.toml" if name_or_path in shipped else Path(name_or_path)
+    if name_or_path in paper_scenarios() and not path.is_file():
+        path = _SHIPPED / "paper" / f"{name_or_path}.toml"
     try:
         return parse_scenario(read_text(path), str(name_or_path))
     except InputError as error:

@@ -14,7 +14,7 @@ RECIPE = ROOT / "containers/conda/recipe.yaml"
 def test_images_and_packages_carry_the_version() -> None:
     modules = sorted(ROOT.glob("modules/betaalign/*/main.nf"))
     for path in [*modules, ROOT / ".github/workflows/containers.yml", ROOT / "docs/containers.md"]:
-        assert set(re.findall(r"localhost/betaalign(?:-train)?:([\d.]+)", path.read_text())) == {__version__}, path
+        assert set(re.findall(r"localhost/betaalign(?:-train|-fairseq)?:([\d.]+)", path.read_text())) == {__version__}, path
     assert re.search(rf"version += '{__version__}'", (ROOT / "nextflow.config").read_text())
     assert f"version: {__version__}\n" in RECIPE.read_text()
 

@@ -1,0 +1,52 @@
+process BETAALIGN_FAIRSEQALIGN {
+    tag "${meta.id}"
+    label 'process_medium'
+    label 'process_gpu'
+
+    conda "${moduleDir}/environment.yml"
+    container 'localhost/betaalign-train:0.1.0'
+
+    input:
+    tuple val(meta), path(families, stageAs: 'input/families'), path(model, stageAs: 'input/model.safetensors'), val(decoding)
+
+    output:
+    tuple val(meta), path("${task.ext.prefix ?: meta.id}", glob: false), emit: alignments
+    tuple val(meta), path('*.messages.txt'), emit: messages
+    path 'versions.yml', emit: versions
+
+    when:
+    task.ext.when == null || task.ext.when
+
+    script:
+    def args = task.ext.args ?: ''
+    def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    """
+    status=0
+    betaalign align ${families} \\
+        -o ${prefix} \\
+        --model ${model} \\
+        --decoding ${quoted(decoding)} \\
+        --threads ${task.cpus} \\
+        --device ${task.ext.use_gpu ? 'cuda' : 'cpu'} \\
+        ${args} 2> ${prefix}.messages.txt || status=\$?
+    cat ${prefix}.messages.txt >&2
+
+    # Families without an alignment are a result of the task. Any other fault fails it.
+    [ \$status = 0 ] || tail -n 1 ${prefix}.messages.txt | grep -aq ' files failed\$' || exit \$status
+
+    printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
+    """
+
+    stub:
+    def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    """
+    mkdir ${prefix}
+    touch ${prefix}.messages.txt
+
+    printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
+    """
+}
+
+def quoted(text) {
+    "'" + text.toString().replace("'", "'\\''") + "'"
+}

@@ -1,0 +1,49 @@
+process BETAALIGN_FAIRSEQTRAIN {
+    tag "${meta.id}"
+    label 'process_medium'
+    label 'process_gpu'
+
+    conda "${moduleDir}/environment.yml"
+    container 'localhost/betaalign-fairseq:0.1.0'
+
+    input:
+    tuple val(meta), path(data, stageAs: 'data/*', arity: '1..*'), val(updates), val(preset), val(options)
+
+    output:
+    tuple val(meta), path("${task.ext.prefix ?: meta.id}", glob: false), emit: checkpoint
+    path 'versions.yml', emit: versions
+
+    when:
+    task.ext.when == null || task.ext.when
+
+    script:
+    def args = task.ext.args ?: ''
+    def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    def stages = data.collect { folder -> quoted("${folder}:${updates}") }.join(' ')
+    def words = options.collect { word -> quoted(word) }.join(' ')
+    """
+    OMP_NUM_THREADS=${task.cpus} betaalign-fairseq-train \\
+        --preset ${quoted(preset)} \\
+        --workers ${task.cpus} \\
+        -o ${prefix} \\
+        ${stages} \\
+        -- --log-file train.log ${task.ext.use_gpu ? '' : '--cpu'} ${words} ${args}
+    rm -r ${prefix}/stage-*
+    mv train.log ${prefix}
+
+    printf '"%s":\\n    fairseq: %s\\n' '${task.process}' "\$(betaalign-fairseq-train --version)" > versions.yml
+    """
+
+    stub:
+    def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    """
+    mkdir ${prefix}
+    touch ${prefix}/checkpoint.pt
+
+    printf '"%s":\\n    fairseq: %s\\n' '${task.process}' "\$(betaalign-fairseq-train --version)" > versions.yml
+    """
+}
+
+def quoted(text) {
+    "'" + text.toString().replace("'", "'\\''") + "'"
+}
