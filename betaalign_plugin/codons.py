@@ -65,7 +65,7 @@ class Genes:
     @classmethod
     def read(cls, records: Sequence[Record], code: GeneticCode) -> Self:
         """Raises InputError, naming the records, unless each is a run of whole codons with no stop but at its end."""
-        genes = [_codons(record.letters) for record in records]
+        genes = [codons_of(record.letters) for record in records]
         if faults := [
             f"{record_label(row, record.header)} {_fault(record.letters, codons, code)}"
             for row, (record, codons) in enumerate(zip(records, genes, strict=True))
@@ -97,7 +97,7 @@ class Genes:
         return Alignment(self.records, Layout(columns, 3 * width), confidence)
 
 
-def _codons(letters: str) -> Codons:
+def codons_of(letters: str) -> Codons:
     bases = NUCLEOTIDE.encode(letters[: len(letters) // 3 * 3]).reshape(-1, 3)
     return np.asarray(bases @ np.array([_CODES**2, _CODES, 1], np.uint16))
 
@@ -107,6 +107,6 @@ def _fault(letters: str, codons: Codons, code: GeneticCode) -> str:
     stop = f"an inner stop, {letters[stops[0] : stops[0] + 3]} at position {stops[0] + 1:,}" if len(stops) else ""
     if len(letters) % 3:
         return f"has a frameshift or a partial codon ({len(letters):,} letters)" + (stop and f" and {stop}")
-    if len(stops) > 1 and not len(code.inner_stops(_codons(reverse_complement(letters)))):
+    if len(stops) > 1 and not len(code.inner_stops(codons_of(reverse_complement(letters)))):
         return f"has {stop}, but none on its other strand (see --adjust-direction)"
     return f"has {stop}" + (f", the first of {len(stops):,}" if len(stops) > 1 else "")

@@ -64,7 +64,7 @@ def _outvoted(groups: Ints, signs: Ints) -> list[int]:
 
 def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
     """Each record's group of relatives, named by one of them, and its direction in that: 1 or -1."""
-    panel = np.array(_panel(sequences))
+    panel = np.array(panel_of(sequences))
     words = _Words.suiting([len(sequences[row]) for row in panel])
     rows, found, strands = words.of([sequences[row] for row in panel])
     vocabulary, places = np.unique(found, return_inverse=True)
@@ -142,7 +142,7 @@ def _scores(texts: list[str], anchors: list[str]) -> tuple[float, float]:
     return score(texts), score(map(reverse_complement, texts))
 
 
-def _panel(sequences: Sequence[Codes]) -> list[int]:
+def panel_of(sequences: Sequence[Codes]) -> list[int]:
     """The longest records, which fragments may lie in, and a draw of the others that does not depend on their order."""
     if len(sequences) <= _PANEL:
         return list(range(len(sequences)))

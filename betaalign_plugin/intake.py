@@ -15,6 +15,7 @@ from betaalign_plugin.engines.limits import MAX_LENGTH, MAX_LETTERS, MAX_ROWS
 from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
 from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
 from betaalign_plugin.formats.names import split_header
+from betaalign_plugin.frameshifts import shifted_stretches
 
 LIMITS = Limits(rows=MAX_ROWS, length=MAX_LENGTH, letters=MAX_LETTERS)
 _LISTED_REVERSALS = 100
@@ -55,7 +56,9 @@ class Intake:
                 raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
             return Family(records, alphabet)
         records, turned = self._oriented(records, warn)
-        return Family(records, alphabet, turned, Genes.read(records, self.genetic_code) if self.genetic_code else None)
+        return Family(
+            records, alphabet, turned, _genes(records, self.genetic_code, warn) if self.genetic_code else None
+        )
 
     def _oriented(self, records: Sequence[Record], warn: Warn) -> tuple[Sequence[Record], list[int]]:
         found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction)
@@ -72,6 +75,15 @@ class Intake:
         for row in found.against:
             records[row] = Record(records[row].header, reverse_complement(records[row].letters))
         return records, found.against
+
+
+def _genes(records: Sequence[Record], code: GeneticCode, warn: Warn) -> Genes:
+    genes = Genes.read(records, code)
+    if shifted := [
+        f"{record_label(row, records[row].header)} near position {at:,}" for row, at in shifted_stretches(genes)
+    ]:
+        warn(f"a likely frameshift, since other records have these letters in another frame: {some(shifted)}")
+    return genes
 
 
 def _check_size(records: Sequence[Record]) -> None:

@@ -23,7 +23,7 @@ _ALPHABET = Alphabet(PROTEIN.name, _STATES, {"X": _STATES}, {})
 _TRANSITION, _REPLACEMENT, _FURTHER_BASE = 2.5, 0.3, 0.1
 _CHEMISTRY = 0.6  # the power to which the protein model's exchange rates count
 _TRIED_PAIRS, _TRIED_CODONS = 4, 400
-_LEAST_IDENTITY, _LEAST_AGREEMENT = 0.35, 0.22
+_LEAST_IDENTITY, _LEAST_AGREEMENT = 0.25, 0.15
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,6 +106,14 @@ def test_a_broken_reading_frame_is_named(betaalign, write, letters, cause):
     assert "in.fa: " in refusal and "record 2 ('s1') " in refusal and cause in refusal
 
 
+def test_frameshifts_that_cancel_get_a_warning_and_repeats_get_none(betaalign, write):
+    gene, shifted = START + END + START[3:], f"{START}{END[1:]}G{START[3:]}"
+    done = betaalign("align", write("in.fa", fasta(gene, gene, shifted, gene)), "--codon")
+    assert done.status == 0 and done.err.endswith("in another frame: record 3 ('s2') near position 36\n")
+    repeats = [START + unit * 30 + END for unit in ("CAG", "CAG", "AGC", "GCA", "NNN", "NNN")]
+    assert betaalign("align", write("in.fa", fasta(*repeats)), "--codon").err == ""
+
+
 def test_the_genetic_code_says_what_stops(betaalign, write):
     path = write("in.fa", fasta(f"{START}TGA{END}AGA", f"{START}TGA{END}GGGTAA"))
     assert "genetic code 1" in betaalign("align", path, "--codon").refusal
