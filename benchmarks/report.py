@@ -2,21 +2,22 @@
 
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import median, quantiles
 
 import numpy as np
 
-from benchmarks.bench import Bench
-from benchmarks.processes import run
-from benchmarks.sets import SHORT, WIDE, save_fasta
-from benchmarks.table import Row, ratio
+from benchmarks.bench import OURS, Bench
+from benchmarks.sets import SHORT, WIDE
+from benchmarks.table import Row, noting_failures, ratio
 from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.api import Aligner
 from betaalign_plugin.calibration import auroc, calibration_error
 from betaalign_plugin.errors import BetaAlignError
-from betaalign_plugin.formats import read_alignment, read_records
-from betaalign_plugin.report import Report
+from betaalign_plugin.formats import read_records, text_output
+from betaalign_plugin.report import Report, write_report
 from betaalign_plugin.report.residues import agreement
 from betaalign_plugin.simulation import load_scenario, simulate
 
@@ -35,22 +36,27 @@ _SCROLL = """async (frames) => {
 
 
 def page(bench: Bench) -> Iterator[Row]:
-    folder = bench.new_folder()
-    source, alignment, html = folder / "family.fa", folder / "family.aln", folder / "family.html"
-    family = simulate(load_scenario(str(Path(__file__).parent / "scenarios" / "page.toml")), np.random.default_rng(0))
-    save_fasta(source, ((record.header, record.letters) for record in family.records))
-    command = [bench.program, "align", source, "-o", alignment, "--threads", "1"]
-    plain, reported = run(command), run([*command, "--report", html])
-    if reported.status:
-        raise BetaAlignError(reported.err.strip())
-    size = f"{len(family.records):,} x {read_alignment(alignment).layout.width:,}"
-    cost = f"{reported.cpu_seconds:.1f} s{ratio(reported.cpu_seconds, plain.cpu_seconds)}"
-    cell, met = f"{cost}, for {html.stat().st_size / 1e6:.1f} MB", reported.cpu_seconds <= 6 * plain.cpu_seconds
-    yield Row("CPU time with a report", size, "at most 6x", cell, f"without {plain.cpu_seconds:.1f} s", met)
-    yield from smoothness(html, size)
+    for name, factor in (("protein-long", 2), ("protein-wide", 10)):
+        plain, reported = (bench.result(OURS + option, name) for option in ("", f" --report {bench.new_folder()}"))
+        cell = noting_failures(
+            f"{reported.cpu_seconds:.1f} s{ratio(reported.cpu_seconds, plain.cpu_seconds)}", reported
+        )
+        met = reported.cpu_seconds <= factor * plain.cpu_seconds and not reported.invalid
+        yield Row("CPU time with reports", name, f"at most {factor}x", cell, f"without {plain.cpu_seconds:.1f} s", met)
+    yield from _smoothness(*_large_page(bench.new_folder() / "page.html"))
 
 
-def smoothness(html: Path, size: str) -> Iterator[Row]:
+def _large_page(html: Path) -> tuple[Path, str]:
+    """A true alignment with random confidences: drawing it is the same work, and it need not be aligned first."""
+    rng = np.random.default_rng(0)
+    family = simulate(load_scenario(str(Path(__file__).parent / "scenarios" / "page.toml")), rng)
+    report = Report.of("page", replace(family, confidence=rng.random(family.layout.width)), PROTEIN, (), models=())
+    with text_output(html) as stream:
+        write_report(stream, report, "")
+    return html, f"{len(family.records):,} x {family.layout.width:,}"
+
+
+def _smoothness(html: Path, size: str) -> Iterator[Row]:
     """Scrolls from corner to corner, so that every frame is new. Without a GPU, Chromium draws on the CPU."""
     from playwright.sync_api import sync_playwright
 
@@ -67,7 +73,8 @@ def smoothness(html: Path, size: str) -> Iterator[Row]:
         tab.goto(html.as_uri())
         tab.wait_for_selector("[data-drawn]")
         seconds = cpu_seconds() - start
-        yield Row("Chromium's CPU time to open it", size, "under 2 s", f"{seconds:.2f} s", "", seconds < 2)
+        cell = f"{seconds:.2f} s, for {html.stat().st_size / 1e6:.1f} MB"
+        yield Row("Chromium's CPU time to open a page", size, "under 2 s", cell, "", seconds < 2)
         for zoom, name in ((12, "default zoom"), (8, "smallest letters"), (1, "a pixel a cell")):
             tab.fill("#zoom", str(zoom))
             start = cpu_seconds()
@@ -88,7 +95,7 @@ def residue_confidence(bench: Bench) -> Iterator[Row]:
         for source in (families := bench.family_set(name)).inputs:
             records, reference = read_records(source), families.reference(source)
             result = aligner.align(records, ensemble=True)
-            report = Report.of(name, result.alignment, result.alphabet, result.ensemble, models=())
+            report = Report.of(name, result.alignment, result.family.alphabet, result.ensemble, models=())
             columns = dict(zip(reference.records, reference.layout.columns, strict=True))
             truth = Layout([columns[record] for record in records], reference.layout.width)
             claims += [report.residues[row] for row in range(len(records))]

@@ -102,6 +102,7 @@ def test_one_section_end_to_end(sets):
 
 
 def test_the_plot_of_accuracy_against_time_can_keep_its_peers_numbers(sets, tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib")
     monkeypatch.setattr(tradeoff, "PANELS", {"dna-short": ("cs", (OURS, "PRANK"))})
     monkeypatch.setitem(PEERS, "PRANK", Peer(str(script(tmp_path / "peer", "exit 1"))))
     numbers = tmp_path / "accuracy-by-time.tsv"

@@ -114,7 +114,7 @@ def test_colours_stay_apart_for_colour_blind_readers_and_suit_black_letters(alph
 def test_any_family_gets_a_page_whose_alternatives_hold_its_letters(html_of, family):
     records = [Record("first", "A"), *(Record(*pair) for pair in family)][len(family[0][1]) > 0 :]
     result = Aligner(alphabet="dna", samples=4).align(records, ensemble=True)
-    report = Report.of("any", result.alignment, result.alphabet, result.ensemble, models=["nucleotide"])
+    report = Report.of("any", result.alignment, result.family.alphabet, result.ensemble, models=["nucleotide"])
     assert html_of(report).isascii()
     assert all(np.all((report.residues[row] >= 0) & (report.residues[row] <= 1 + 1e-9)) for row in range(len(records)))
     for region in report.regions:

@@ -15,6 +15,7 @@ class Painter {
     const style = getComputedStyle(document.documentElement);
     this.theme = (name) => style.getPropertyValue(`--${name}`).trim();
     this.cells = cells;
+    [this.part, this.whole] = [new OffscreenCanvas(1, 1), new OffscreenCanvas(1, 1)];
     this.byConfidence = byConfidence;
     this.paper = pixel(channels(this.theme("paper")));
 
@@ -31,31 +32,32 @@ class Painter {
     this.values = byConfidence ? cells.confidences : cells.letters;
   }
 
-  /** An image with one pixel for each of the given rows and columns. */
-  image(rows, columns) {
+  /** Gives a canvas one pixel for each of the given rows and columns. */
+  fill(canvas, rows, columns) {
+    if (canvas.width !== columns.length || canvas.height !== rows.length || !canvas.image) {
+      const image = new ImageData(columns.length, rows.length);
+      Object.assign(canvas, { width: image.width, height: image.height, image });
+    }
+    const { fills, values, paper } = this;
     const { letters, width } = this.cells;
-    const image = new ImageData(columns.length, rows.length);
-    const pixels = new Uint32Array(image.data.buffer);
-    let next = 0;
-    for (const row of rows) {
-      for (const column of columns) {
-        const cell = row * width + column;
-        pixels[next++] = letters[cell] ? this.fills[this.values[cell]] : this.paper;
+    const pixels = new Uint32Array(canvas.image.data.buffer);
+    for (let down = 0, next = 0; down < rows.length; down++) {
+      for (let across = 0, start = rows[down] * width; across < columns.length; across++) {
+        const cell = start + columns[across];
+        pixels[next++] = letters[cell] ? fills[values[cell]] : paper;
       }
     }
-    const canvas = new OffscreenCanvas(image.width, image.height);
-    canvas.getContext("2d").putImageData(image, 0, 0);
+    canvas.getContext("2d").putImageData(canvas.image, 0, 0);
     return canvas;
   }
 
   overview(context, view, width, height) {
-    const spread = (count, most) =>
-      range(0, Math.min(count, most)).map((at, _, all) => Math.floor(((at + 0.5) * count) / all.length));
-    if (this.whole?.forWidth !== width) {
-      this.whole = this.image(spread(this.cells.height, 2 * height), spread(this.cells.width, 2 * width));
-      this.whole.forWidth = width;
+    const spread = (count, pixels) =>
+      range(0, Math.round(pixels * devicePixelRatio)).map((at, _, all) => Math.floor(((at + 0.5) * count) / all.length));
+    if (this.wholeWidth !== width) {
+      this.fill(this.whole, spread(this.cells.height, height), spread(this.cells.width, width));
+      this.wholeWidth = width;
     }
-    context.imageSmoothingEnabled = this.whole.width > width;
     context.drawImage(this.whole, 0, 0, width, height);
 
     const across = width / (this.cells.width * view.cellWidth);
@@ -93,7 +95,7 @@ class Painter {
     const { letters, width, kept } = this.cells;
     const { cellWidth, cellHeight } = view;
     context.imageSmoothingEnabled = false;
-    const image = this.image(rows, columns);
+    const image = this.fill(this.part, rows, columns);
     context.drawImage(image, x(columns[0]), y(rows[0]), columns.length * cellWidth, rows.length * cellHeight);
 
     if (cellWidth >= SMALLEST_LETTER) {
@@ -170,6 +172,6 @@ class Painter {
 }
 
 function range(start, stop) {
-  return Array.from({ length: stop - start }, (_, at) => start + at);
+  return Array.from({ length: Math.max(stop - start, 0) }, (_, at) => start + at);
 }
 

@@ -26,7 +26,7 @@ class Viewer {
     this.cells = cells;
     this.scroller = byId("scroller");
     this.row = this.column = null; // what was last jumped to
-    const context = byId("cells").getContext("2d");
+    const context = element("canvas").getContext("2d");
     context.font = LABEL_FONT;
     const longest = cells.names.reduce((a, b) => (b.length > a.length ? b : a));
     this.nameWidth = Math.min(Math.max(Math.ceil(context.measureText(longest).width) + 20, 96), 240);
@@ -63,7 +63,8 @@ class Viewer {
     byId("by-residue").onchange = byId("by-confidence").onchange = () => this.recolour();
     byId("zoom").oninput = () => this.zoom();
     byId("column").max = this.cells.width;
-    byId("column").oninput = ({ target }) => this.jump(null, target.value && target.validity.valid ? target.value - 1 : null);
+    byId("column").oninput = ({ target }) =>
+      this.jump(null, target.value && target.validity.valid ? target.value - 1 : null);
     byId("find").oninput = () => this.find(0);
     byId("find").onkeydown = ({ key }) => key === "Enter" && this.find((this.row ?? -1) + 1);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.recolour();
@@ -154,9 +155,10 @@ class Viewer {
       this.frame = 0;
       const { view } = this;
       const { clientWidth, clientHeight } = byId("overview");
+      if (!clientWidth) return; // in a frame that is hidden
       Object.assign(byId("cells").style, { width: `${view.width}px`, height: `${view.height}px` });
       this.painter.alignment(sized(byId("cells"), view.width, view.height), view);
-      if (clientWidth) this.painter.overview(sized(byId("overview"), clientWidth, clientHeight), view, clientWidth, clientHeight);
+      this.painter.overview(sized(byId("overview"), clientWidth, clientHeight), view, clientWidth, clientHeight);
       byId("viewer").dataset.drawn = "";
     });
   }
@@ -166,7 +168,7 @@ class Viewer {
 function sized(canvas, width, height) {
   const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
-  const context = canvas.getContext("2d");
+  const context = canvas.getContext("2d", { alpha: false });
   context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   return context;
 }
