@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import cost, large, quality, report
+from benchmarks import codons, cost, large, masking, quality, report
 from benchmarks.bench import Bench
 from benchmarks.figure import figure
 from benchmarks.processes import run
@@ -41,6 +41,8 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "large-confidence": large.large_confidence,
     "scaling": large.scaling,
     "parts": large.parts,
+    "codons": codons.codons,
+    "masking": masking.masking,
     "report": report.page,
     "residues": report.residue_confidence,
     "figure": figure,

@@ -12,6 +12,7 @@ from tempfile import mkdtemp
 import numpy as np
 
 from benchmarks.generated import GENERATED, generate
+from benchmarks.indelible import RECIPES, simulate_set
 from benchmarks.peers import align_with_peer
 from benchmarks.processes import Command, Finished, run, run_with_peak
 from benchmarks.sets import FamilySet
@@ -91,6 +92,8 @@ class Bench:
             return self.family_set(name).with_rows(rows, self.new_folder())
         if name in GENERATED:
             return generate(name, self._scale, self.new_folder())
+        if name in RECIPES:
+            return simulate_set(name, self._families, self.new_folder())
         whole = FamilySet(self._sets / name)
         if not whole.folder.is_dir():
             raise InputError(f"{self._sets}: holds no set named {name}")

@@ -23,6 +23,7 @@ class Peer:
 
 PEERS = {
     "PRANK": Peer("prank -d=in.fa -o=p -seed=1 -quiet", "p.best.fas"),
+    "PRANK -codon": Peer("prank -d=in.fa -o=p -seed=1 -quiet -codon", "p.best.fas"),
     "MUSCLE3": Peer("muscle3 -quiet -in in.fa -out out", "out"),
     "MUSCLE5": Peer("muscle5 -align in.fa -output out -threads 1", "out"),
     "MAFFT L-INS-i": Peer("mafft --quiet --anysymbol --thread 0 --localpair --maxiterate 1000 in.fa"),
