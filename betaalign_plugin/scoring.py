@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment import Alignment, Layout
 from betaalign_plugin.errors import InputError, quoted
 from betaalign_plugin.formats.names import split_header
 
@@ -39,6 +39,13 @@ def correct_columns(test: Alignment, reference: Alignment) -> NDArray[np.bool_]:
     correct = np.zeros(test.layout.width, bool)
     correct[_exact(*_columns_of_residues(test, reference))] = True
     return correct
+
+
+def paired_layout(test: Alignment, reference: Alignment) -> Layout:
+    """The test's rows that the reference has, without the columns that only other rows fill."""
+    rows = [test.layout.columns[partner] for partner in _partners(test, reference)]
+    used = np.unique(np.concatenate(rows))
+    return Layout([used.searchsorted(columns).astype(np.int32) for columns in rows], len(used))
 
 
 def _columns_of_residues(test: Alignment, reference: Alignment) -> tuple[_Columns, _Columns]:
