@@ -62,6 +62,9 @@ class Recipe:
     length: tuple[int, int]  # of the root, in sites
     branches: tuple[float, float]  # in substitutions per site, drawn evenly on a log scale
     indel_rates: tuple[float, float] = (0.005, 0.05)
+    insertion_scale: float = 1  # multiplies the insertion rate
+    exponents: tuple[float, float] = (1.3, 2)  # of the indels' Zipf law
+    model: str | None = None  # in place of the kind's random one
 
 
 RECIPES = {
@@ -70,6 +73,12 @@ RECIPES = {
     "codon-remote": Recipe("CODON", 10, 6, (100, 200), (0.2, 0.8), (0.005, 0.03)),
     "dna-trees": Recipe("NUCLEOTIDE", 30, 16, (200, 300), (0.01, 0.3), (0.03, 0.08)),
     "protein-trees": Recipe("AMINOACID", 30, 16, (100, 150), (0.02, 0.6), (0.02, 0.05)),
+    # Outside the shipped models' prior: one-letter slips, the variable loops of HIV, and pseudogenes that shrink.
+    "dna-slippage": Recipe("NUCLEOTIDE", 300, 8, (50, 80), (0.01, 0.07), (0.2, 0.4), exponents=(3.5, 5)),
+    "protein-loops": Recipe(
+        "AMINOACID", 300, 8, (40, 70), (0.04, 0.2), (0.15, 0.25), exponents=(2, 3), model="[submodel] HIVb"
+    ),
+    "dna-decay": Recipe("NUCLEOTIDE", 300, 8, (60, 90), (0.02, 0.15), (0.1, 0.2), insertion_scale=0.05),
 }
 
 
@@ -98,9 +107,9 @@ def _family(recipe: Recipe, rng: np.random.Generator) -> tuple[Alignment, str]:
         control = _CONTROL.format(
             kind=recipe.kind,
             seed=rng.integers(1, 2**30),
-            model=_MODELS[recipe.kind](rng),
-            exponent=rng.uniform(1.3, 2),
-            insertions=insertions,
+            model=recipe.model or _MODELS[recipe.kind](rng),
+            exponent=rng.uniform(*recipe.exponents),
+            insertions=insertions * recipe.insertion_scale,
             deletions=deletions,
             tree=tree,
             length=rng.integers(*recipe.length, endpoint=True),
