@@ -98,11 +98,8 @@ class Aligner:
             tree = guide_tree(codes, len(segmenter.decoder.alphabet.states), work)
         draws = (self._samples or DEFAULT_DRAWS) if ensemble else 0
         decoded = align_codes(codes, segmenter, work, tree=tree, draws=draws)
-        alignment, samples = (
-            family.alignment(decoded.layout, decoded.confidence),
-            map(family.alignment, decoded.ensemble),
-        )
-        return Result(family, alignment, self.models.fitting(family)[0], samples, tree)
+        alignment = family.alignment(decoded.layout, decoded.confidence)
+        return Result(family, alignment, self.models.fitting(family)[0], map(family.alignment, decoded.ensemble), tree)
 
     def segmenter(self, family: Family) -> Segmenter:
         """The engine, with the models for the family's residues."""

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.alphabet import NUCLEOTIDE
-from betaalign_plugin.direction import reverse_complement
 from betaalign_plugin.errors import InputError, record_label, some
 
 Codons = NDArray[np.uint16]  # each a number made of three nucleotide codes, which may be ambiguous
@@ -107,6 +106,4 @@ def _fault(letters: str, codons: Codons, code: GeneticCode) -> str:
     stop = f"an inner stop, {letters[stops[0] : stops[0] + 3]} at position {stops[0] + 1:,}" if len(stops) else ""
     if len(letters) % 3:
         return f"has a frameshift or a partial codon ({len(letters):,} letters)" + (stop and f" and {stop}")
-    if len(stops) > 1 and not len(code.inner_stops(codons_of(reverse_complement(letters)))):
-        return f"has {stop}, but none on its other strand (see --adjust-direction)"
     return f"has {stop}" + (f", the first of {len(stops):,}" if len(stops) > 1 else "")

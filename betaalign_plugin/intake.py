@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.codons import Genes, GeneticCode
-from betaalign_plugin.direction import find_directions, reverse_complement
+from betaalign_plugin.direction import Directions, find_directions, reverse_complement
 from betaalign_plugin.engines.limits import MAX_LENGTH, MAX_LETTERS, MAX_ROWS
 from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
 from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
@@ -55,26 +55,31 @@ class Intake:
             if self.genetic_code:
                 raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
             return Family(records, alphabet)
-        records, turned = self._oriented(records, warn)
-        return Family(
-            records, alphabet, turned, _genes(records, self.genetic_code, warn) if self.genetic_code else None
-        )
-
-    def _oriented(self, records: Sequence[Record], warn: Warn) -> tuple[Sequence[Record], list[int]]:
         found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction)
-        against = _labels(records, found.against)
-        if not self.adjust_direction:
-            if against:
-                warn(f"reversed against the other records, and so misaligned: {some(against)}; use --adjust-direction")
-            return records, []
-        if against:
-            warn(f"reverse-complemented: {some(against, most=_LISTED_REVERSALS)}")
-        if found.unknown and len(records) > 1:
-            warn(f"left as given, with no relative to tell the direction by: {some(_labels(records, found.unknown))}")
-        records = list(records)
-        for row in found.against:
-            records[row] = Record(records[row].header, reverse_complement(records[row].letters))
-        return records, found.against
+        advice = ""
+        if self.adjust_direction:
+            records = _turned(records, found, warn)
+        elif found.against:
+            advice = (
+                f"reversed against the other records: {some(_labels(records, found.against))}; use --adjust-direction"
+            )
+            warn(advice)
+        try:
+            genes = _genes(records, self.genetic_code, warn) if self.genetic_code else None
+        except InputError as error:
+            raise InputError(f"{error}; {advice}" if advice else str(error)) from None  # a failure shows no warnings
+        return Family(records, alphabet, found.against if self.adjust_direction else (), genes)
+
+
+def _turned(records: Sequence[Record], found: Directions, warn: Warn) -> list[Record]:
+    if found.against:
+        warn(f"reverse-complemented: {some(_labels(records, found.against), most=_LISTED_REVERSALS)}")
+    if found.unknown and len(records) > 1:
+        warn(f"left as given, with no relative to tell the direction by: {some(_labels(records, found.unknown))}")
+    turned = list(records)
+    for row in found.against:
+        turned[row] = Record(records[row].header, reverse_complement(records[row].letters))
+    return turned
 
 
 def _genes(records: Sequence[Record], code: GeneticCode, warn: Warn) -> Genes:

@@ -33,6 +33,8 @@ def align_folder(
         from betaalign_plugin.report import INDEX_NAME, write_index
 
         written.append(index := outputs.report / INDEX_NAME)
+        if index.stem in families:
+            raise InputError(f"{families[index.stem][0]}: its report would replace the index, {index}; rename it")
     check_distinct([folder, *sources, *trees.values(), *models], written)
     for path in outputs.paths:
         check_distinct([folder], [path])

@@ -98,7 +98,7 @@ def test_every_genetic_code(number):
         (f"{START}tga{END}", "has an inner stop, tga at position 34"),
         (f"{START}TAATAG{END}TTAGGG", "TAA at position 34, the first of 2"),
         (f"{START}TAATAA"[:-1], "(38 letters)"),
-        (reverse_complement(f"{START}TTACTA{END}"), "but none on its other strand (see --adjust-direction)"),
+        (reverse_complement(f"{START}TTACTA{END}"), "reversed against the other records: record 2 ('s1'); use"),
     ],
 )
 def test_a_broken_reading_frame_is_named(betaalign, write, letters, cause):
