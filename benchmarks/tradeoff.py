@@ -57,7 +57,7 @@ def _draw(path: Path, points: dict[tuple[str, str], Point]) -> None:
     from matplotlib.figure import Figure
 
     plot, legend = Figure(figsize=(10, 6), layout="constrained"), {}
-    for (name, (metric, aligners)), panel in zip(PANELS.items(), plot.subplots(2, 3).flat, strict=False):
+    for (name, (metric, aligners)), panel in zip(PANELS.items(), plot.subplots(2, 3, sharex=True).flat, strict=False):
         for aligner in aligners:
             point = points[name, aligner]
             (legend[aligner],) = panel.plot(
