@@ -66,6 +66,7 @@ def _draw(path: Path, points: dict[tuple[str, str], Point]) -> None:
         panel.set(title=name, xscale="log", xlabel="CPU seconds per family", ylabel=_SCORE_NAMES[metric])
         panel.margins(0.15)
         panel.xaxis.set(major_formatter="{x:g}", minor_formatter="")
+        panel.tick_params(labelbottom=True)
         panel.grid(alpha=0.3)
     plot.legend(legend.values(), legend, loc="outside upper center", ncols=min(len(legend), 7), frameon=False)
     save_plot(path, plot)
