@@ -63,7 +63,7 @@ class Recipe:
     branches: tuple[float, float]  # in substitutions per site, drawn evenly on a log scale
     indel_rates: tuple[float, float] = (0.005, 0.05)
     insertion_scale: float = 1  # multiplies the insertion rate
-    exponents: tuple[float, float] = (1.3, 2)  # of the indels' Zipf law
+    exponents: tuple[float, float] = (1.3, 2)  # of the indels' Zipf law; INDELible hangs on steep ones, such as 4.5
     model: str | None = None  # in place of the kind's random one
 
 
@@ -74,7 +74,7 @@ RECIPES = {
     "dna-trees": Recipe("NUCLEOTIDE", 30, 16, (200, 300), (0.01, 0.3), (0.03, 0.08)),
     "protein-trees": Recipe("AMINOACID", 30, 16, (100, 150), (0.02, 0.6), (0.02, 0.05)),
     # Outside the shipped models' prior: one-letter slips, the variable loops of HIV, and pseudogenes that shrink.
-    "dna-slippage": Recipe("NUCLEOTIDE", 300, 8, (50, 80), (0.01, 0.07), (0.2, 0.4), exponents=(3.5, 5)),
+    "dna-slippage": Recipe("NUCLEOTIDE", 300, 8, (50, 80), (0.01, 0.07), (0.2, 0.4), exponents=(3.4, 4)),
     "protein-loops": Recipe(
         "AMINOACID", 300, 8, (40, 70), (0.04, 0.2), (0.15, 0.25), exponents=(2, 3), model="[submodel] HIVb"
     ),
