@@ -73,7 +73,7 @@ def _load(path: Path) -> Any:
     except Exception as error:  # the unpickler passes on whatever a damaged file causes
         if named := re.search(r"GLOBAL (\S+)", str(error)):
             raise ModelError(f"it holds the Python object {quoted(named[1])}, whose code is not run here") from error
-        raise ModelError("not a fairseq checkpoint, or a damaged one") from error
+        raise ModelError("not a fairseq checkpoint, or one that is damaged or older than PyTorch 1.6") from error
 
 
 def _settings(state: Any) -> Settings:

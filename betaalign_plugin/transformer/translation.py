@@ -11,8 +11,7 @@ from betaalign_plugin.transformer.network import Network
 from betaalign_plugin.transformer.search import Window, search
 
 BEAM = 5  # fairseq-generate's default
-_MOST_WINDOWS = 64  # of a batch
-_CACHE_BYTES = 2**28  # for the keys and values of a batch
+_BATCH_LIMITS = {"cpu": (64, 2**28), "cuda": (256, 2**31)}  # windows, and bytes for their keys and values
 
 
 def translate(
@@ -27,10 +26,10 @@ def translate(
 
     while cursors:
         windows = {number: _window(families[number], own, model.scope.segment_size) for number, own in cursors.items()}
-        batches = list(_batches(model, windows, beam))
+        batches = list(_batches(model, windows, beam, *_BATCH_LIMITS[network.device.type]))
         for batch, results in zip(batches, work.map(decode, batches), strict=True):
             for (number, window), rows in zip(batch, results, strict=True):
-                starts, used = cursors.pop(number), [len(row) - row.count("-") for row in rows]
+                starts, used = cursors.pop(number), [len(without_gaps(row)) for row in rows]
                 prefixes = [letters[:length] for letters, length in zip(window.sequences, used, strict=True)]
                 if not any(used) or not is_valid(rows, prefixes if model.scope.segment_size else window.sequences):
                     del parts[number]
@@ -53,7 +52,9 @@ def _window(sequences: Sequence[str], starts: Sequence[int], size: int | None) -
     )
 
 
-def _batches(model: Transformer, windows: dict[int, Window], beam: int) -> Iterator[list[tuple[int, Window]]]:
+def _batches(
+    model: Transformer, windows: dict[int, Window], beam: int, most: int, cache_bytes: int
+) -> Iterator[list[tuple[int, Window]]]:
     """Windows of equally many rows and similar lengths. They do not depend on the threads, so results do not."""
 
     def size(entry: tuple[int, Window]) -> tuple[int, int]:
@@ -64,6 +65,6 @@ def _batches(model: Transformer, windows: dict[int, Window], beam: int) -> Itera
         entries = list(group)
         while entries:
             cached = 8 * decoder.layers * decoder.width * (beam + 1) * rows * size(entries[0])[1]
-            count = min(max(_CACHE_BYTES // cached, 1), _MOST_WINDOWS)
+            count = min(max(cache_bytes // cached, 1), most)
             yield entries[:count]
             del entries[:count]

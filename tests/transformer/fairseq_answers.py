@@ -21,7 +21,9 @@ def write_untrained(path, data, arguments):
     model = task.build_model(config.model)
     for weight in model.parameters():  # so that no bias is 0 and no gain is 1
         weight.data += 0.1 * torch.randn_like(weight)
-    Trainer(config, task, model, task.build_criterion(config.criterion)).save_checkpoint(path, {"train_iterator": {}})
+    trainer = Trainer(config, task, model, task.build_criterion(config.criterion))
+    trainer.consolidate_optimizer()
+    trainer.save_checkpoint(path, {"train_iterator": {}})
 
 
 def answers(path, data, sources, targets):

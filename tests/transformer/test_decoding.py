@@ -48,7 +48,8 @@ def test_free_decoding_of_segments_takes_only_prefixes(untrained, monkeypatch):
     def run(*answers):
         seen, replies = [], iter(answers)
         monkeypatch.setattr(translation, "search", lambda *given: seen.append(given[2][0].sequences) or [next(replies)])
-        return translate(untrained(segment_size=3), None, [["ACGTA", "AGTA"]], Work(), free=True)[0], seen
+        model = untrained(segment_size=3)
+        return translate(model, Network(model), [["ACGTA", "AGTA"]], Work(), free=True)[0], seen
 
     assert run(["ACG", "A-G"], ["TA", "TA"]) == (["ACGTA", "A-GTA"], [("ACG", "AGT"), ("TA", "TA")])
     for invalid in (["AC", "AT"], ["AC", "A"], ["-", "-"], ["ACGT", "A-GT"]):

@@ -121,7 +121,7 @@ def test_settings_are_read_from_older_checkpoints_too(folder, betaalign, write):
         state = torch.load(folder / "run/checkpoint.pt")
     settings = state["cfg"]["model"]
     settings.data, settings.source_lang, settings.target_lang = "moved", None, None
-    torch.save({"args": settings, "model": state["model"]}, "old.pt", _use_new_zipfile_serialization=False)
+    torch.save({"args": settings, "model": state["model"]}, "old.pt")
     command = ["fairseq", "import", "old.pt", "-o", "m"]
     assert "give --data" in betaalign(*command).refusal
     assert betaalign(*command, "--data", folder / "run/stage-1/data", "--rows", 2, "--segment-size", 4).status == 0
