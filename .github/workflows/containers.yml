@@ -35,3 +35,6 @@ jobs:
           nextflow run main.nf -profile test,docker --scenario test-data/scenario.toml \
             --train_families 40 --test_families 5 --train_minutes 0.1
           cat results/training/scores.tsv
+
+      - name: Build the image for fairseq
+        run: docker build -f containers/Dockerfile --target fairseq -t localhost/betaalign-fairseq:0.1.0 .
