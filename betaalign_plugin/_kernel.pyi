@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 CURSOR_FEATURES: int
+EMBEDDING: int  # the first channel of a context's embedding
 HEADS: int
+LONGEST_SPAN: int  # of a base pair
 EXTENSION: list[float]  # of short, long and huge gaps
 
 def limit_lanes(lanes: int, /) -> int:
@@ -26,6 +28,12 @@ class Family:
     ) -> None: ...
     def expected_events(self, threads: int, /) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]:
         """Per pair: expected matches by codes, expected gaps by kind, and the log weight of all paths."""
+
+    def in_context(self, contexts: Sequence[ArrayLike], letter_weight: float, /) -> Family:
+        """With a table of letters by channels for each sequence, and the odds raised to a power."""
+
+    def context_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
+        """For an alignment as rows by columns: minus its pairs' log probabilities, and their gradient per letter."""
 
 class Network:
     def __init__(self, tensors: Mapping[str, ArrayLike], /) -> None: ...
@@ -78,6 +86,12 @@ def edge_posteriors(sources: ArrayLike, targets: ArrayLike, scores: ArrayLike, /
     """Each edge's posterior, and the log weight of all paths."""
 
 def heaviest_path(sources: ArrayLike, targets: ArrayLike, weights: ArrayLike, /) -> NDArray[np.int32]: ...
+def pair_probabilities(weights: ArrayLike, /) -> NDArray[np.float32]:
+    """Of base pairs in nested structures. Entry [i, n] of both tables is for the letters i and i + n."""
+
+def log_structures(weights: ArrayLike, /) -> float:
+    """The log weight of all those structures."""
+
 def anchors(a: ArrayLike, b: ArrayLike, states: int, chance_hits: float, /) -> NDArray[np.int32]:
     """Exact matches that rise in both sequences, each as its start in a, its start in b and its length."""
 

@@ -231,10 +231,9 @@ private:
             move.only_a += cell.share[ONLY_A + kind], move.only_b += cell.share[ONLY_B + kind];
         if (int run_a = cursors.run(pair.a, pair.b), run = run_a + cursors.run(pair.b, pair.a); run) {
             int waiting = run_a ? pair.b : pair.a, cursor = cursors.at[waiting];
-            float huge = family.model(pair).huge_weight(cursor == 0 || cursor == family.length(waiting)), closed = 0,
-                  going_on = 0;
+            float closed = 0, going_on = 0;
             for (int kind = 0; kind < GAP_KINDS; ++kind) {
-                closed += (kind == HUGE_GAP ? huge : pair.weight[kind]) * decay[run - 1][kind];
+                closed += family.model(pair).gap_weight(family.sequences[waiting], kind, cursor) * decay[run - 1][kind];
                 going_on += cell.share[(run_a ? ONLY_A : ONLY_B) + kind] * decay[run][kind];
             }
             (run_a ? move.only_a : move.only_b) += going_on / closed;

@@ -1,6 +1,8 @@
 // The boundary with Python: checks every argument, then works without the GIL. See _kernel.pyi.
 #include "arrays.hpp"
 #include "distances.hpp"
+#include "folding.hpp"
+#include "gradient.hpp"
 #include "progressive.hpp"
 #include "rescoring.hpp"
 #include "sampler.hpp"
@@ -30,7 +32,7 @@ Family make_family(const std::vector<Array<uint8_t>>& sequences, const std::vect
         require_between(sequence, 0, family.codes - 1, "a code has no odds");
         require_shape(profiles[row], {sequence.size(), family.states}, "each letter needs a share of each state");
         require_between(profiles[row], 0, 100, "shares out of range");
-        family.sequences.push_back({vector_of(sequence), vector_of(profiles[row])});
+        family.sequences.push_back({vector_of(sequence), vector_of(profiles[row]), {}});
     }
     for (int a = 0, pair = 0; a < rows; ++a)
         for (int b = a + 1; b < rows; ++b, ++pair) {
@@ -38,6 +40,72 @@ Family make_family(const std::vector<Array<uint8_t>>& sequences, const std::vect
             family.pairs.push_back({a, b, tables.at(pair), {weight[0], weight[1], weight[2], weight[3]}});
         }
     return family;
+}
+
+Family in_context(Family family, const std::vector<Array<float>>& contexts, float letter_weight) {
+    require(int(contexts.size()) == family.rows() && contexts[0].ndim() == 2, "each sequence needs a context");
+    const int channels = contexts[0].shape(1);
+    require(channels >= EMBEDDING && channels <= 512 && channels % 4 == 0, "the channels must come in fours");
+    require(letter_weight >= 0 && letter_weight <= 1, "the letters' weight is out of range");
+    for (int row = 0; row < family.rows(); ++row) {
+        require_shape(contexts[row], {family.length(row), channels}, "each letter needs a context");
+        require_between(contexts[row], -1e6, 1e6, "a context is out of range");
+        family.sequences[row].context = vector_of(contexts[row]);
+    }
+    Unlocked unlocked;
+    for (float& odds : family.odds) odds = fast_exp(letter_weight * rough_log(odds));
+    return family;
+}
+
+py::tuple context_loss(const Family& family, const Array<bool>& present) {
+    require_shape(present, {family.rows(), ANY}, "each row needs a token in each column");
+    const int channels = family.sequences[0].channels(), width = present.shape(1);
+    require(channels > 0, "the family has no contexts");
+    std::vector<int> starts{0};
+    const bool* tokens = present.data();
+    for (int row = 0; row < family.rows(); ++row) {
+        require(std::count(tokens + row * width, tokens + (row + 1) * width, true) == family.length(row),
+                "not an alignment of this family");
+        starts.push_back(starts.back() + family.length(row));
+    }
+    auto gradient = zeros<float>({starts.back(), channels});
+    float* out = gradient.mutable_data();
+    double loss = 0;
+    {
+        Unlocked unlocked;
+        PairHmm hmm;
+        for (auto& pair : family.pairs) {
+            std::vector<int> partners;
+            for (int column = 0, cursor = 0; column < width; ++column) {
+                bool in_b = tokens[pair.b * width + column];
+                if (tokens[pair.a * width + column]) partners.push_back(in_b ? cursor : -1);
+                cursor += in_b;
+            }
+            loss += add_loss(hmm, family.sequences[pair.a], family.sequences[pair.b], family.model(pair), partners,
+                             out + size_t(starts[pair.a]) * channels, out + size_t(starts[pair.b]) * channels);
+        }
+    }
+    return py::make_tuple(loss, gradient);
+}
+
+Folding make_folding(const Array<float>& pairs) {
+    require(
+        pairs.ndim() == 2 && pairs.size() > 0 && pairs.shape(0) < 1 << 16 && pairs.shape(1) <= Folding::LONGEST_SPAN,
+        "too many pairs, or none");
+    require_between(pairs, 0, Folding::HEAVIEST_PAIR, "weights out of range");
+    Unlocked unlocked;
+    return Folding(pairs.data(), pairs.shape(0), pairs.shape(1));
+}
+
+Array<float> pair_probabilities(const Array<float>& pairs) {
+    Folding folding = make_folding(pairs);
+    auto table = zeros<float>({pairs.shape(0), pairs.shape(1)});
+    float* out = table.mutable_data();
+    {
+        Unlocked unlocked;
+        folding.probabilities(out);
+    }
+    return table;
 }
 
 py::tuple expected_events(const Family& family, int threads) {
@@ -293,13 +361,19 @@ Array<int32_t> cluster(const Array<double>& distances) {
 
 PYBIND11_MODULE(_kernel, module) {
     module.attr("CURSOR_FEATURES") = CURSOR_FEATURES;
+    module.attr("EMBEDDING") = int(EMBEDDING);
+    module.attr("LONGEST_SPAN") = Folding::LONGEST_SPAN;
     module.attr("HEADS") = HEADS;
     module.attr("EXTENSION") = std::vector<float>(EXTENSION, EXTENSION + GAP_KINDS);
     module.def("limit_lanes", [](int lanes) {
         return active_lanes = lanes >= 16 ? supported_lanes() : lanes >= 8 ? std::min(8, supported_lanes()) : 4;
     });
 
-    py::class_<Family>(module, "Family").def(py::init(&make_family)).def("expected_events", &expected_events);
+    py::class_<Family>(module, "Family")
+        .def(py::init(&make_family))
+        .def("expected_events", &expected_events)
+        .def("in_context", &in_context)
+        .def("context_loss", &context_loss);
     py::class_<Network>(module, "Network")
         .def(py::init(&make_network))
         .def_property_readonly("feature_count", [](const Network& network) { return network.embed.inputs; })
@@ -314,6 +388,8 @@ PYBIND11_MODULE(_kernel, module) {
         .def("features", &features_along)
         .def("sample", &sample);
 
+    module.def("pair_probabilities", &pair_probabilities);
+    module.def("log_structures", [](const Array<float>& pairs) { return make_folding(pairs).log_total(); });
     module.def("anchors", &anchors_of);
     module.def("distances", &distances_of);
     module.def("cluster", &cluster);

@@ -8,20 +8,11 @@
 #include <cmath>
 #include <vector>
 
-#include "anchors.hpp"
+#include "row.hpp"
 #include "simd.hpp"
 
 namespace betaalign {
 
-// A sequence, or the consensus of an aligned group with each column's share of each state.
-struct Row {
-    Sequence codes;
-    std::vector<float> profile;  // letters by states
-
-    int length() const { return codes.size(); }
-};
-
-enum GapKind { SHORT_GAP, LONG_GAP, HUGE_GAP, GAP_KINDS };
 constexpr float EXTENSION[GAP_KINDS] = {0.38f, 0.9f, 0.993f};
 
 // The steps out of a cell: a match, a gap that takes letters of a alone, a gap that takes letters of b alone.
@@ -30,9 +21,16 @@ constexpr int MATCH = 0, ONLY_A = 1, ONLY_B = ONLY_A + GAP_KINDS, STEPS = ONLY_B
 struct PairModel {
     const float* odds;  // codes by codes, of which the first are the states
     int codes, states;
-    const float* weight;  // one per kind, then that of a huge gap before or after a whole sequence
+    const float* weight;            // one per kind, then that of a huge gap before or after a whole sequence
+    const int* partners = nullptr;  // in training: the only match of each letter of a, which is all but forced
 
-    float huge_weight(bool at_an_end) const { return weight[at_an_end ? GAP_KINDS : HUGE_GAP]; }
+    static constexpr float INSISTENCE = 1e5f;
+
+    // Of a gap in a row, at a cursor.
+    float gap_weight(const Row& row, int kind, int cursor) const {
+        bool at_an_end = kind == HUGE_GAP && (cursor == 0 || cursor == row.length());
+        return weight[at_an_end ? GAP_KINDS : kind] * row.gap_factor(kind, cursor);
+    }
 };
 
 // The cells with cursor_a + cursor_b == sum. Entry k is the cell with cursor_a == top - k.
@@ -58,9 +56,11 @@ private:
     static constexpr int32_t NO_PATH = -(1 << 29);
     enum Plane { TOTAL, OPEN = ONLY_A, PLANES = STEPS };  // OPEN + k: paths whose gap of that step may go on
 
-    int length_a = 0, length_b = 0, stride = 0, stride_b = 0;
-    std::vector<float> of_a, of_b;  // states by letters; their dot product is a match's odds
-    std::vector<float> rolling, shares, odds, huge_a, huge_b, boundary, visit;
+    int length_a = 0, length_b = 0, stride = 0, stride_b = 0, embedded = 0;
+    bool turned = false;
+    std::vector<float> of_a, of_b;      // states, then embeddings, by letters; their dot products give a match's odds
+    std::vector<float> gaps_a, gaps_b;  // kinds by the other row's cursors: the weight of taking letters of this one
+    std::vector<float> rolling, shares, odds, boundary, visit;
     std::vector<int32_t> rolling_exponent;
     std::vector<float> forward_total, forward_in_a, forward_in_b;
     std::vector<int32_t> forward_exponent;
@@ -73,7 +73,8 @@ private:
         sweep(corridor, model, lanes,
               [&](int, int low, int size, const float* total, const int32_t* exponent, int offset_b) {
                   const float *in_a = share(ONLY_A + HUGE_GAP), *in_b = share(ONLY_B + HUGE_GAP);
-                  const float *weight_a = &huge_a[offset_b], *weight_b = &huge_b[low];
+                  const float *weight_a = &gaps_a[HUGE_GAP * stride_b + offset_b],
+                              *weight_b = &gaps_b[HUGE_GAP * stride + low];
                   float *kept_total = &forward_total[place], *kept_a = &forward_in_a[place],
                         *kept_b = &forward_in_b[place];
                   int32_t* kept_exponent = &forward_exponent[place];
@@ -116,33 +117,43 @@ private:
         const int states = model.states;
         length_a = a.length(), length_b = b.length(), stride = length_a + 2 * MAX_LANES,
         stride_b = length_b + 2 * MAX_LANES;
-        of_a.assign(size_t(states) * stride, 0.f), of_b.assign(size_t(states) * stride_b, 0.f);
-        for (int i = 0; i < length_a; ++i)
+        embedded = greater(a.channels() - EMBEDDING, 0);
+        of_a.assign(size_t(states + embedded) * stride, 0.f), of_b.assign(size_t(states + embedded) * stride_b, 0.f);
+        for (int i = 0; i < length_a; ++i) {
+            float *letter = &of_a[i + 1], factor = a.match_factor(i);
             for (int state = 0; state < states; ++state)
-                of_a[size_t(state) * stride + i + 1] = a.profile[size_t(i) * states + state];
-        for (int j = 0; j < length_b; ++j)
+                letter[size_t(state) * stride] = factor * a.profile[size_t(i) * states + state];
+            for (int k = 0; k < embedded; ++k) letter[size_t(states + k) * stride] = a.context_of(i)[EMBEDDING + k];
+        }
+        for (int j = 0; j < length_b; ++j) {
+            float *letter = &of_b[length_b - 1 - j], factor = b.match_factor(j);
             for (int own = 0; own < states; ++own)
-                if (float share = b.profile[size_t(j) * states + own]; share > 0)
+                if (float share = factor * b.profile[size_t(j) * states + own]; share > 0)
                     for (int state = 0; state < states; ++state)
-                        of_b[size_t(state) * stride_b + length_b - 1 - j] +=
-                            share * model.odds[state * model.codes + own];
+                        letter[size_t(state) * stride_b] += share * model.odds[state * model.codes + own];
+            for (int k = 0; k < embedded; ++k) letter[size_t(states + k) * stride_b] = b.context_of(j)[EMBEDDING + k];
+        }
         for (auto* row : {&odds, &boundary, &visit}) row->resize(stride);
         shares.resize(STEPS * stride);
         if (cells > forward_exponent.size()) {
             for (auto* table : {&forward_total, &forward_in_a, &forward_in_b}) *table = std::vector<float>(cells);
             forward_exponent = std::vector<int32_t>(cells);
         }
-        // A gap in one sequence is at an end if it lies before that sequence's first letter or after its last.
-        for (auto [weights, length] : {std::pair{&huge_a, length_b}, std::pair{&huge_b, length_a}}) {
-            weights->assign(length + 1 + MAX_LANES, model.huge_weight(false));
-            (*weights)[0] = (*weights)[length] = model.huge_weight(true);
+        gaps_a.assign(GAP_KINDS * stride_b, 1.f), gaps_b.assign(GAP_KINDS * stride, 1.f);
+        for (int kind = 0; kind < GAP_KINDS; ++kind) {
+            for (int j = 0; j <= length_b; ++j) gaps_a[kind * stride_b + length_b - j] = model.gap_weight(b, kind, j);
+            for (int i = 0; i <= length_a; ++i) gaps_b[kind * stride + i] = model.gap_weight(a, kind, i);
         }
+        turned = false;
     }
 
     // Turns both sequences round, and returns their corridor from the other end.
     Corridor reversed(Corridor corridor) {
         for (auto row = of_a.begin(); row != of_a.end(); row += stride) std::reverse(row + 1, row + 1 + length_a);
         for (auto row = of_b.begin(); row != of_b.end(); row += stride_b) std::reverse(row, row + length_b);
+        for (auto row = gaps_a.begin(); row != gaps_a.end(); row += stride_b) std::reverse(row, row + length_b + 1);
+        for (auto row = gaps_b.begin(); row != gaps_b.end(); row += stride) std::reverse(row, row + length_a + 1);
+        turned = true;
         std::swap(corridor.low, corridor.high);
         for (auto* bounds : {&corridor.low, &corridor.high}) {
             std::reverse(bounds->begin(), bounds->end());
@@ -166,8 +177,9 @@ private:
         for (int sum = 0; sum <= length_a + length_b; ++sum) {
             int low = corridor.low[sum], size = corridor.high[sum] - low + 1, offset_b = length_b - sum + low;
             multiply_profiles(low, size, offset_b, model.states, lanes);
+            if (model.partners) insist(sum, low, size, model.partners);
             if (sum == 0) odds[0] = 1;
-            advance(sum, low, size, offset_b, model, lanes);
+            advance(sum, low, size, offset_b, lanes);
             for (int outside : {low - 1, low + size}) {
                 exponents(sum)[outside] = NO_PATH;
                 for (int which = 0; which < PLANES; ++which) plane(sum, which)[outside] = 0;
@@ -181,21 +193,37 @@ private:
         using Vector = typename Floats<L>::Vector;
         for (int block = 0; block < size; block += L) {
             const float *a = &of_a[low + block], *b = &of_b[offset_b + block];
-            Vector sums[4] = {};
-            for (int state = 0; state < states; state += 4)
-                for (int k = 0; k < 4; ++k, a += stride, b += stride_b)
-                    sums[k] += *(const Vector*)a * *(const Vector*)b;
-            *(Vector*)&odds[block] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+            auto dot = [&](int count, float* out) {
+                Vector sums[4] = {};
+                for (int done = 0; done < count; done += 4)
+                    for (int k = 0; k < 4; ++k, a += stride, b += stride_b)
+                        sums[k] += *(const Vector*)a * *(const Vector*)b;
+                *(Vector*)out = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+            };
+            float *match = &odds[block], likeness[L];
+            dot(states, match);
+            if (!embedded) continue;
+            dot(embedded, likeness);
+#pragma omp simd simdlen(L)
+            for (int k = 0; k < L; ++k) match[k] *= fast_exp(lesser(greater(likeness[k], -20.f), 20.f));
+        }
+    }
+
+    void insist(int sum, int low, int size, const int* partners) {
+        for (int k = 0; k < size; ++k) {
+            int i = low + k - 1, j = sum - i - 2;
+            bool wanted =
+                i >= 0 && j >= 0 && (turned ? partners[length_a - 1 - i] == length_b - 1 - j : partners[i] == j);
+            odds[k] *= wanted ? PairModel::INSISTENCE : 0;
         }
     }
 
     template <int L>
-    void advance(int sum, int low, int size, int offset_b, const PairModel& model, Lanes<L>) {
-        const long s = stride;
+    void advance(int sum, int low, int size, int offset_b, Lanes<L>) {
+        const long s = stride, t = stride_b;
         const float *older = plane(sum - 2, TOTAL) + low, *old = plane(sum - 1, TOTAL) + low, *match_odds = odds.data();
         const int32_t *older_exponent = exponents(sum - 2) + low, *old_exponent = exponents(sum - 1) + low;
-        const float *weight_a = &huge_a[offset_b], *weight_b = &huge_b[low];
-        const float short_weight = model.weight[SHORT_GAP], long_weight = model.weight[LONG_GAP];
+        const float *weight_a = &gaps_a[offset_b], *weight_b = &gaps_b[low];
         float *fresh = plane(sum, TOTAL) + low, *part = shares.data();
         int32_t* fresh_exponent = exponents(sum) + low;
 #pragma omp simd simdlen(L)
@@ -207,17 +235,19 @@ private:
             float short_a = old[1 * s + k - 1] * scale_a, short_b = old[4 * s + k] * scale_b;
             float long_a = old[2 * s + k - 1] * scale_a, long_b = old[5 * s + k] * scale_b;
             float far_a = old[3 * s + k - 1] * scale_a, far_b = old[6 * s + k] * scale_b;
-            float total = greater(match + short_weight * (short_a + short_b) + long_weight * (long_a + long_b) +
-                                      weight_a[k] * far_a + weight_b[k] * far_b,
-                                  1e-30f);
+            float by_short_a = weight_a[k] * short_a, by_short_b = weight_b[k] * short_b;
+            float by_long_a = weight_a[t + k] * long_a, by_long_b = weight_b[s + k] * long_b;
+            float by_far_a = weight_a[2 * t + k] * far_a, by_far_b = weight_b[2 * s + k] * far_b;
+            float total =
+                greater(match + (by_short_a + by_short_b) + (by_long_a + by_long_b) + (by_far_a + by_far_b), 1e-30f);
             float inverse = 1 / total;
             part[k] = match * inverse;
-            part[1 * s + k] = short_weight * inverse * short_a;
-            part[2 * s + k] = long_weight * inverse * long_a;
-            part[3 * s + k] = weight_a[k] * inverse * far_a;
-            part[4 * s + k] = short_weight * inverse * short_b;
-            part[5 * s + k] = long_weight * inverse * long_b;
-            part[6 * s + k] = weight_b[k] * inverse * far_b;
+            part[1 * s + k] = by_short_a * inverse;
+            part[2 * s + k] = by_long_a * inverse;
+            part[3 * s + k] = by_far_a * inverse;
+            part[4 * s + k] = by_short_b * inverse;
+            part[5 * s + k] = by_long_b * inverse;
+            part[6 * s + k] = by_far_b * inverse;
             int32_t shift = (bits_of(total) >> 23) - 127;
             float scale = power_of_two(-shift);
             fresh_exponent[k] = exponent + shift;
