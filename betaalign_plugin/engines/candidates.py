@@ -28,7 +28,7 @@ def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, 
     rows, sharpness = len(fit.sequences), fit.lookahead.sharpness
     samples = samples or math.ceil(effort * _useful_samples(fit))
     lattice = sample_lattice(fit, network, samples, seed)
-    graph, origins = Graph.joined([lattice.graph, Graph.of_path(fit.progressive())])
+    graph, origins = Graph.joined([lattice.graph, Graph.of_path(fit.progressive)])
     examples, column_of = graph.columns
     columns = np.empty_like(column_of)
     columns[origins] = column_of
@@ -57,14 +57,16 @@ def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, 
         math.log(1.002 - min((evidence[1] @ together + 1) / (together[built].sum() + 1), 1)) / 2 + 1.5,
         math.log(np.abs(evidence[0] - evidence[1]).sum() / len(built) + 0.002) / 2 + 1.5,
     )
-    return Candidates(lattice, graph, evidence.T, together / (rows * (rows - 1) / 2))
+    return Candidates(lattice, graph, evidence.T, pair_shares(fit, together))
+
+
+def pair_shares(fit: Fit, together: NDArray[np.float32]) -> Floats:
+    return np.asarray(together / math.comb(len(fit.order), 2))
 
 
 def remoteness(fit: Fit) -> float:
     """From 0 to 1, where the pairs are mostly guessing, or so far apart that no tree explains their gaps."""
-    rows = len(fit.order)
-    distance = fit.distances.sum() / (rows * (rows - 1))
-    return float(min(max((0.75 - fit.lookahead.sharpness) / 0.2, (distance - 0.9) / 0.5, 0), 1))
+    return float(min(max((0.75 - fit.lookahead.sharpness) / 0.2, (fit.mean_distance - 0.9) / 0.5, 0), 1))
 
 
 def _useful_samples(fit: Fit) -> float:

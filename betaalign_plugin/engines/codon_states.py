@@ -95,4 +95,4 @@ class CodonStates:
             "substitution.frequencies": sizes / sizes.sum(),
             "substitution.exchange": members.T @ rates @ members / np.outer(sizes, sizes) + 1e-4,
         }
-        return replace(protein, alphabet=_ALPHABET, tensors={**protein.tensors, **tensors})
+        return replace(protein, alphabet=_ALPHABET, tensors={**protein.without_context().tensors, **tensors})

@@ -2,21 +2,35 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Alphabet
-from betaalign_plugin.engines.candidates import propose, remoteness
-from betaalign_plugin.engines.family import fit_family
+from betaalign_plugin.engines.candidates import pair_shares, propose, remoteness
+from betaalign_plugin.engines.context.encoder import Table
+from betaalign_plugin.engines.context.evidence import evidence_of
+from betaalign_plugin.engines.family import estimate_family, fit_family
 from betaalign_plugin.engines.graph import Graph
+from betaalign_plugin.engines.lattice import sample_lattice
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.rows import Decoded, Row
+from betaalign_plugin.engines.substitution import Floats
 
 _COLUMN_TOLL = 0.1  # without it, a path could gain by splitting columns into many doubtful ones
 _PAIR_WEIGHT = 0.5
 _REMOTE_PAIR_WEIGHT = 20  # in a remote family few columns are whole, and right pairs are what can be had
+
+
+class _Proposal(NamedTuple):
+    """What one model says, with the rows in their given order."""
+
+    graph: Graph
+    verdicts: Floats  # per edge; a column's probability stands at one of its edges
+    bonuses: Floats
+    ensemble: list[Layout]
+    contexts: list[Table] | None
 
 
 @dataclass(frozen=True)
@@ -33,34 +47,54 @@ class Decoder:
     def adapted(self, family: Sequence[Row]) -> Self:
         """With the family's composition and exchange rates as the starting point of each model."""
         codes = [row.codes for row in family]
-        models = [model.with_substitution(fit_family(codes, model.substitution).substitution) for model in self.models]
+        models = [
+            model.with_substitution(estimate_family(codes, model.substitution).substitution) for model in self.models
+        ]
         return replace(self, models=models)
 
     def rough(self, first: Row, second: Row) -> Layout:
         """The alignment of two rows by their pair HMM alone."""
         fit = fit_family([first.codes, second.codes], self.models[0].substitution)
-        return Layout.of(fit.progressive().T[fit.order.argsort()])
+        return Layout.of(fit.progressive.T[fit.order.argsort()])
 
     def __call__(self, family: Sequence[Row], draws: int = 0, threads: int = 1) -> Decoded:
         """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty."""
-        graphs, verdicts, bonuses, ensemble = [], [], [], []
+        proposals = []
         for number, model in enumerate(self.models):
-            fit = fit_family(
-                [row.codes for row in family], model.substitution, threads, [row.profile for row in family]
-            )
-            candidates = propose(fit, model.network, self.samples, self.seed + number, self.effort)
-            rows, (examples, column_of) = fit.order.argsort(), candidates.graph.columns
-            graphs.append(Graph(candidates.graph.before[:, rows], candidates.graph.present[:, rows]))
-            verdict = np.zeros(len(column_of))
-            verdict[examples] = model.judge(candidates.evidence) / len(self.models)
-            verdicts.append(verdict)
-            bonuses.append((_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * candidates.pairs[column_of])
-            if share := len(range(number, draws, len(self.models))):
-                present = candidates.lattice.graph.present[:, rows]
-                ensemble += [Layout.of(present[path].T) for path in candidates.lattice.draw(share, self.seed + number)]
-
-        graph, origins = Graph.joined(graphs)
+            share = len(range(number, draws, len(self.models)))
+            proposals.append(self._propose(model, family, self.seed + number, share, threads))
+        graph, origins = Graph.joined([proposal.graph for proposal in proposals])
         _, column_of = graph.columns
-        probability = np.bincount(column_of, np.concatenate(verdicts)[origins]).astype(float)[column_of]
-        path = graph.heaviest_path(probability - _COLUMN_TOLL + np.concatenate(bonuses)[origins])
-        return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble)
+        verdicts = np.concatenate([proposal.verdicts for proposal in proposals])[origins] / len(proposals)
+        bonuses = np.concatenate([proposal.bonuses for proposal in proposals])[origins]
+        probability = np.bincount(column_of, verdicts).astype(float)[column_of]
+        path = graph.heaviest_path(probability - _COLUMN_TOLL + bonuses)
+        ensemble = [layout for proposal in proposals for layout in proposal.ensemble]
+        contexts = proposals[0].contexts if len(proposals) == 1 else None  # each model has contexts of its own
+        return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble, contexts)
+
+    def _propose(self, model: Model, family: Sequence[Row], seed: int, draws: int, threads: int) -> _Proposal:
+        codes, profiles = [row.codes for row in family], [row.profile for row in family]
+        estimate = estimate_family(codes, model.substitution, threads, profiles)
+        known, rows = [family[row].context for row in estimate.order], estimate.order.argsort()
+        fit, contexts = model.context.fit(estimate, known, threads) if model.context else (estimate.fit(threads), None)
+        if model.context and contexts:
+            graph, lattice = Graph.of_path(fit.progressive), None
+            verdicts = model.context.judge(evidence_of(fit))
+            pairs = pair_shares(fit, fit.lookahead.support(graph.places)[:, 0])
+        else:
+            candidates = propose(fit, model.network, self.samples, seed, self.effort)
+            graph, lattice, (examples, column_of) = candidates.graph, candidates.lattice, candidates.graph.columns
+            verdicts, pairs = np.zeros(len(column_of)), candidates.pairs[column_of]
+            verdicts[examples] = model.judge(candidates.evidence)
+        ensemble = []
+        if draws:
+            lattice = lattice or sample_lattice(fit, model.network, max(draws, self.samples or 0), seed)
+            ensemble = [Layout.of(lattice.graph.present[path][:, rows].T) for path in lattice.draw(draws, seed)]
+        return _Proposal(
+            Graph(graph.before[:, rows], graph.present[:, rows]),
+            verdicts,
+            (_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * pairs,
+            ensemble,
+            contexts and [contexts[row] for row in rows],
+        )

@@ -31,25 +31,44 @@ _PRIORS = {"nucleotide": _Prior(0.4, 25, 2), "protein": _Prior(1.1, 300, 8)}
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Estimate:
     """A family with its rows in decoding order: each row is the closest to those before it."""
 
     order: Ints
     sequences: list[Codes]
+    profiles: list[Profile]
     substitution: Substitution
     distances: Floats  # rows by rows
     indel_rates: Floats  # of short and long gaps, per unit of distance
+    weights: Floats  # of the rows, summing to 1
+    traits: NDArray[np.float32]  # rows by rows by TRAITS
+    hmms: _kernel.Family
+
+    @property
+    def mean_distance(self) -> float:
+        return float(self.distances.sum() / (len(self.order) * (len(self.order) - 1)))
+
+    def fit(self, threads: int = 1, hmms: _kernel.Family | None = None) -> "Fit":
+        """Align all pairs again, with the family's own parameters or with other HMMs of the same rows."""
+        lookahead = _kernel.Lookahead(hmms or self.hmms, self.weights, self.traits, threads)
+        progressive = lookahead.progressive(self.distances)[:, None] >> np.arange(len(self.order)) & 1 > 0
+        return Fit(**vars(self), lookahead=lookahead, progressive=progressive)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Estimate):
     lookahead: _kernel.Lookahead
-
-    def progressive(self) -> NDArray[np.bool_]:
-        """Columns by rows: the alignment with about the most expected pairs."""
-        return self.lookahead.progressive(self.distances)[:, None] >> np.arange(len(self.order)) & 1 > 0
+    progressive: NDArray[np.bool_]  # columns by rows: the alignment with about the most expected pairs
 
 
-def fit_family(
+def fit_family(sequences: Sequence[Codes], general: Substitution) -> Fit:
+    return estimate_family(sequences, general).fit()
+
+
+def estimate_family(
     sequences: Sequence[Codes], general: Substitution, threads: int = 1, profiles: Sequence[Profile | None] = ()
-) -> Fit:
-    """Align all pairs under general parameters, estimate the family's own, and align them again."""
+) -> Estimate:
+    """Align all pairs under general parameters, and estimate the family's own."""
     rows, prior = len(sequences), _PRIORS[general.alphabet.name]
     states = len(general.frequencies)
     lengths = np.array([len(sequence) for sequence in sequences])
@@ -95,14 +114,9 @@ def fit_family(
     traits[..., 6] = np.log(indel_rates[1] / indel_rates[0])
     traits[..., 7] = np.log(rows) - 2
 
-    family = _family(
-        ordered,
-        [filled[row] for row in order],
-        substitution,
-        np.rint(places[reordered]).astype(np.intp),
-        gap_rates[reordered],
-    )
-    return Fit(order, ordered, substitution, square, indel_rates, _kernel.Lookahead(family, weights, traits, threads))
+    filled = [filled[row] for row in order]
+    hmms = _family(ordered, filled, substitution, np.rint(places[reordered]).astype(np.intp), gap_rates[reordered])
+    return Estimate(order, ordered, filled, substitution, square, indel_rates, weights, traits, hmms)
 
 
 def _gap_rates(gaps: NDArray[np.float32], sites: Floats, distances: Floats, tree: Ints) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.alphabet import Alphabet, Profile
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
@@ -94,18 +94,23 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     users[widened] = 1
     confidence[users > 1] = 0
 
-    states = len(alphabet.states)
-    counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
-    for part, depth, columns in zip(parts, depths, decoded.layout.columns, strict=True):
-        weight = 0.5**depth
-        profile = alphabet.shares[part.row.codes] if part.row.profile is None else part.row.profile
-        counts[columns] += weight * part.held[:, None] * profile
-        held[columns] += weight * part.held
-        reached += weight * np.interp(np.arange(width), columns, part.reached, left=0, right=0)
+    shares = [0.5**depth * part.held for part, depth in zip(parts, depths, strict=True)]
+    held, reached = np.zeros(width), np.zeros(width)
+    for part, depth, own, columns in zip(parts, depths, shares, decoded.layout.columns, strict=True):
+        held[columns] += own
+        reached += 0.5**depth * np.interp(np.arange(width), columns, part.reached, left=0, right=0)
     share = held / (reached + _ABSENCE_PAST_AN_END * (1 - reached))
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
-    profile = (counts[kept] / held[kept, None]).astype(np.float32)
-    row = Row(alphabet.consensus(profile), profile)
+
+    def mean_of(tables: Sequence[Profile]) -> Profile:
+        sums = np.zeros((width, tables[0].shape[1]))
+        for table, own, columns in zip(tables, shares, decoded.layout.columns, strict=True):
+            sums[columns] += own[:, None] * table
+        return (sums[kept] / held[kept, None]).astype(np.float32)
+
+    rows = [part.row for part in parts]
+    profile = mean_of([alphabet.shares[row.codes] if row.profile is None else row.profile for row in rows])
+    row = Row(alphabet.consensus(profile), profile, mean_of(decoded.contexts) if decoded.contexts else None)
     return Merged(Clade(size, row, widened[kept], held[kept], reached[kept], confidence), layout)
 
 

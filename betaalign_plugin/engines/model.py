@@ -6,7 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,19 @@ from safetensors import SafetensorError, safe_open
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import ALPHABETS, Alphabet
 from betaalign_plugin.engines.candidates import EVIDENCE
+from betaalign_plugin.engines.context.encoder import Encoder
+from betaalign_plugin.engines.context.model import ContextModel
+from betaalign_plugin.engines.context.weights import Weights
 from betaalign_plugin.engines.family import FEATURES
-from betaalign_plugin.engines.substitution import Floats, Substitution
-from betaalign_plugin.errors import ModelError
+from betaalign_plugin.engines.judge import Judge
+from betaalign_plugin.engines.substitution import Substitution
+from betaalign_plugin.errors import ModelError, require_extra
+
+if TYPE_CHECKING:
+    from betaalign_plugin.engines.context.language_model import LanguageModel
 
 MODEL_FORMAT = 1
+SHIPPED_MODELS = (*ALPHABETS, "protein-esm")
 _SHIPPED = Path(__file__).parent.parent / "models"
 _LARGEST_FILE = 256 * 2**20
 Tensors = Mapping[str, NDArray[Any]]
@@ -28,44 +36,66 @@ Tensors = Mapping[str, NDArray[Any]]
 @dataclass(frozen=True, eq=False)
 class Model:
     alphabet: Alphabet
-    tensors: Tensors  # under "network.", "judge." and "substitution."
+    tensors: Tensors  # under "network.", "judge.", "substitution." and, if it has one, "context."
     notes: Mapping[str, Any] = field(default_factory=dict)  # how it was trained, and its validation figures
     network: _kernel.Network = field(init=False)
+    judge: Judge = field(init=False)
     substitution: Substitution = field(init=False)
+    context: ContextModel | None = field(init=False, default=None)
+    weights: Weights | None = field(init=False, default=None)  # of the language model that its encoder reads
 
     def __post_init__(self) -> None:
-        if not all(np.all(np.abs(tensor) < 1e6) for tensor in self.tensors.values()):
+        if not all(np.all(np.abs(tensor, dtype=np.float32) < 1e6) for tensor in self.tensors.values()):
             raise ValueError("a weight is out of range")
         object.__setattr__(self, "network", _kernel.Network(part(self.tensors, "network")))
         object.__setattr__(self, "substitution", substitution_of(self.alphabet, self.tensors))
-        if self.network.feature_count != FEATURES or self.judge(np.zeros((2, EVIDENCE), np.float32)).shape != (2,):
+        object.__setattr__(self, "judge", Judge(part(self.tensors, "judge")))
+        if self.network.feature_count != FEATURES or not self.judge.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
+        if pinned := dict(self.notes.get("context", {})).get("language_model"):
+            object.__setattr__(self, "weights", Weights(*(str(pinned[key]) for key in ("name", "revision", "sha256"))))
+        elif tensors := part(self.tensors, "context"):
+            object.__setattr__(self, "context", _context_of(self.alphabet, tensors))
 
-    def judge(self, evidence: NDArray[np.float32]) -> Floats:
-        """Each column's probability of being exactly right."""
-        values = evidence
-        for layer in ("judge.0", "judge.2"):
-            values = np.maximum(values @ self.tensors[f"{layer}.weight"].T + self.tensors[f"{layer}.bias"], 0)
-        logits = values @ self.tensors["judge.4.weight"][0] + self.tensors["judge.4.bias"]
-        return 0.5 + 0.5 * np.tanh(logits / 2, dtype=np.float64)  # type: ignore[no-any-return]
+    def with_language_model(self, folder: Path | None = None, device: str = "cpu") -> Self:
+        """A model that reads ESM-2 is its decoder alone until this loads it, from the folder or from Hugging Face."""
+        if not self.weights:
+            return self
+        require_extra("esm", "torch", "transformers")
+        folder = self.weights.locate(folder)
+        from betaalign_plugin.engines.context.language_model import LanguageModel
+
+        language_model = LanguageModel(folder, device)
+        try:
+            return self._with("context", _context_of(self.alphabet, part(self.tensors, "context"), language_model))
+        except (LookupError, ValueError, TypeError) as error:
+            raise ModelError(f"a damaged model: its encoder does not fit {self.weights.name}") from error
 
     def with_substitution(self, substitution: Substitution) -> Self:
+        return self._with("substitution", substitution)
+
+    def _with(self, name: str, value: object) -> Self:
         model = copy(self)
-        object.__setattr__(model, "substitution", substitution)
+        object.__setattr__(model, name, value)
         return model
+
+    def without_context(self) -> "Model":
+        tensors = {name: tensor for name, tensor in self.tensors.items() if not name.startswith("context.")}
+        return Model(self.alphabet, tensors, {name: note for name, note in self.notes.items() if name != "context"})
 
     @property
     def digest(self) -> str:
-        return sha256(self.to_bytes()).hexdigest()
+        """Of the decoder, which is all that `betaalign train` changes."""
+        return sha256(self.without_context().to_bytes()).hexdigest()
 
     def to_bytes(self) -> bytes:
         return pack("model", MODEL_FORMAT, {"alphabet": self.alphabet.name, **self.notes}, self.tensors)
 
 
 def load_model(name_or_path: str | Path) -> Model:
-    path = _SHIPPED / f"{name_or_path}.safetensors" if name_or_path in ALPHABETS else Path(name_or_path)
+    path = _SHIPPED / f"{name_or_path}.safetensors" if name_or_path in SHIPPED_MODELS else Path(name_or_path)
     if not path.exists():
-        raise ModelError(f"{name_or_path}: neither a file nor a shipped model ({', '.join(ALPHABETS)})")
+        raise ModelError(f"{name_or_path}: neither a file nor a shipped model ({', '.join(SHIPPED_MODELS)})")
     notes, tensors = unpack(path, "model", MODEL_FORMAT)
     try:
         return Model(ALPHABETS[notes.pop("alphabet")], tensors, notes)
@@ -75,6 +105,10 @@ def load_model(name_or_path: str | Path) -> Model:
 
 def part(tensors: Tensors, prefix: str) -> dict[str, NDArray[Any]]:
     return {name.partition(".")[2]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")}
+
+
+def _context_of(alphabet: Alphabet, tensors: Tensors, language_model: "LanguageModel | None" = None) -> ContextModel:
+    return ContextModel(alphabet, Encoder(part(tensors, "encoder")), Judge(part(tensors, "judge")), language_model)
 
 
 def substitution_of(alphabet: Alphabet, tensors: Tensors) -> Substitution:

@@ -69,10 +69,10 @@ class Data:
         for _ in range(_ATTEMPTS):
             if self.scenario and not (given and rng.random() < folder_share):
                 alignment = simulate(self.scenario, rng, max_rows)
-                truth = _part_of(alignment, self.alphabet, max_rows, rng)
+                truth = part_of(alignment, self.alphabet, max_rows, rng)
             else:
                 rows = int(rng.integers(2, max_rows + 1))
-                truth = _part_of(given[rng.integers(len(given))], self.alphabet, rows, rng)
+                truth = part_of(given[rng.integers(len(given))], self.alphabet, rows, rng)
             if truth:
                 return truth
         raise InputError("nothing to learn from: the sequences of the families are identical")
@@ -108,7 +108,7 @@ def _common_alphabet(scenario: Scenario | None, alignments: dict[Path, Alignment
     return next(iter(examples))
 
 
-def _part_of(alignment: Alignment, alphabet: Alphabet, rows: int, rng: np.random.Generator) -> Truth | None:
+def part_of(alignment: Alignment, alphabet: Alphabet, rows: int, rng: np.random.Generator) -> Truth | None:
     """Random rows in a random window, without the empty and repeated ones, which the decoder never sees."""
     start = rng.integers(max(alignment.index.shape[1] - _LONGEST, 0) + 1)
     distinct = {}

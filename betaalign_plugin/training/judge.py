@@ -25,9 +25,9 @@ class Cases(NamedTuple):
     weights: NDArray[np.float32]
 
 
-def new_judge() -> nn.Sequential:
+def new_judge(evidence: int = EVIDENCE) -> nn.Sequential:
     """It starts out trusting a column's posterior, so that a model can align before its judge is fitted."""
-    first, second, last = nn.Linear(EVIDENCE, _WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, 1)
+    first, second, last = nn.Linear(evidence, _WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, 1)
     with torch.no_grad():
         for layer, source, weight, bias in [(first, 1, 1, 0), (second, 0, 1, 0), (last, 0, 6, -3)]:
             layer.weight[0], layer.bias[0] = 0, bias
@@ -47,10 +47,12 @@ def cases_of(truth: Truth, substitution: Substitution, network: _kernel.Network,
     return Cases(candidates.evidence[kept], right, 1 / interest[kept])
 
 
-def fit_judge(judge: nn.Sequential, families: Sequence[Cases], rate: float, rng: np.random.Generator) -> None:
+def fit_judge(
+    judge: nn.Sequential, families: Sequence[Cases], rate: float, rng: np.random.Generator, decay: float = 0.01
+) -> None:
     evidence, right, weights = (torch.from_numpy(np.concatenate(part)) for part in zip(*families, strict=True))
     steps = 200 + 12 * len(right) // _BATCH
-    optimiser = torch.optim.AdamW(judge.parameters())
+    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=decay)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = rate * (1 - step / steps)
         batch = torch.from_numpy(rng.integers(len(right), size=_BATCH))

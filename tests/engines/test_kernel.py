@@ -86,7 +86,7 @@ def test_anchors_are_exact_and_rise():
 
 
 def valid_calls():
-    substitution, present = FIT.substitution, FIT.progressive()
+    substitution, present = FIT.substitution, FIT.progressive
     profiles = [NUCLEOTIDE.shares[codes] for codes in SEQUENCES]
     family = [SEQUENCES, profiles, substitution.odds, np.zeros(3, int), np.full((3, 4), 0.01)]
     tensors = part(MODEL.tensors, "network")
@@ -96,7 +96,15 @@ def valid_calls():
         family.expected_events(2)
         _kernel.Lookahead(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
 
+    def learn(contexts, letter_weight, truth):
+        hmms = FIT.hmms.in_context(contexts, letter_weight)
+        _kernel.Lookahead(hmms, FIT.weights, FIT.traits, 2)
+        return hmms.context_loss(truth)
+
     return [
+        (learn, [[np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences], 0.6, present.T]),
+        (_kernel.pair_probabilities, [np.full((12, 9), 5.0)]),
+        (_kernel.log_structures, [np.full((7, 9), 5.0)]),
         (look_ahead, [*family, np.full(3, 1 / 3), np.zeros((3, 3, FEATURES - _kernel.CURSOR_FEATURES))]),
         (
             lambda *arrays: FIT.lookahead.sample(_kernel.Network(dict(zip(tensors, arrays, strict=True))), 3, 0, 0),

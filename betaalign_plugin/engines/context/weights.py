@@ -1,0 +1,65 @@
+"""Where the weights of a pretrained language model come from."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from betaalign_plugin.errors import ModelError, require_extra
+
+FILES = ("config.json", "vocab.txt", "model.safetensors")
+
+
+@dataclass(frozen=True)
+class Weights:
+    """An encoder fits only the very weights that it was trained on top of."""
+
+    name: str  # on Hugging Face
+    revision: str
+    sha256: str
+
+    def locate(self, folder: Path | None = None) -> Path:
+        """The given folder once it is checked, or else the cached copy, which is downloaded if there is none."""
+        folder = folder or self._fetch()
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise ModelError(f"{folder}: not a folder of {self.name}, since it has no {missing[0]}")
+        if checksum(folder) != self.sha256:
+            raise ModelError(f"{folder}: its weights are not those of {self.name} at revision {self.revision}")
+        return folder
+
+    def _fetch(self) -> Path:
+        require_extra("esm", "huggingface_hub")
+        from huggingface_hub import hf_hub_download
+
+        try:
+            # With a commit as the revision, a cached file is returned without asking the network.
+            paths = [hf_hub_download(self.name, name, revision=self.revision) for name in FILES]
+        except Exception as error:  # the client's HTTP library has errors of its own
+            raise ModelError(
+                f"{self.name} is not in the cache and cannot be downloaded from Hugging Face ({type(error).__name__}); "
+                "run `betaalign download -o DIR` where there is a network, and give --esm-dir DIR"
+            ) from error
+        return Path(paths[0]).parent
+
+
+def checksum(folder: Path) -> str:
+    with (folder / "model.safetensors").open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+ESM2 = {
+    "8M": Weights(
+        "facebook/esm2_t6_8M_UR50D",
+        "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",
+        "24c5fa474c48f3b754b86efe752d5f189d2bcd88190fa2270fc92b2ef3034189",
+    ),
+    "35M": Weights(
+        "facebook/esm2_t12_35M_UR50D",
+        "6fbf070e65b0b7291e7bbcd451118c216cff79d8",
+        "e35647818e0e064351d4531ed480d225a002567b4b2b93ad3a9246d753150fc0",
+    ),
+    "150M": Weights(
+        "facebook/esm2_t30_150M_UR50D",
+        "a695f6045e2e32885fa60af20c13cb35398ce30c",
+        "c3f1da8aea53bddd32c246c86168c23b9fd72341fb9db9a94436f855f5053566",
+    ),
+}

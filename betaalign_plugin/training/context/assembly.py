@@ -1,0 +1,66 @@
+"""From a trained encoder to a model: fit its judge, validate both, and put them beside a decoder."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+import torch
+
+from betaalign_plugin.alignment import Alignment, Layout, Record, index_of
+from betaalign_plugin.calibration import auroc, calibration_error
+from betaalign_plugin.engines.context.encoder import LETTER_WEIGHT, Encoder
+from betaalign_plugin.engines.context.evidence import EVIDENCE, evidence_of
+from betaalign_plugin.engines.family import Fit
+from betaalign_plugin.engines.judge import Judge
+from betaalign_plugin.engines.model import Model
+from betaalign_plugin.scoring import score
+from betaalign_plugin.training.context.lessons import Lesson
+from betaalign_plugin.training.context.network import Network
+from betaalign_plugin.training.data import Truth
+from betaalign_plugin.training.judge import Cases, fit_judge, new_judge
+
+_JUDGE_DECAY = 3  # real families are few, and the judge would learn them by heart
+
+
+def assemble(
+    decoder: Model,
+    network: Network,
+    for_judge: Sequence[Lesson],
+    held_out: Sequence[Lesson],
+    notes: Mapping[str, Any],
+    pool: Executor,
+) -> Model:
+    encoder = Encoder(network.tensors())
+
+    def tried(lesson: Lesson) -> tuple[Cases, float]:
+        """The columns of its alignment, and its share of right pairs."""
+        contexts = list(map(encoder, lesson.by_row(lesson.features.float().numpy())))
+        fit = lesson.family.fit(1, lesson.family.hmms.in_context(contexts, LETTER_WEIGHT))
+        right = Truth(fit.sequences, lesson.present).holds(index_of(fit.progressive.T).T)
+        return Cases(evidence_of(fit), right, np.ones(len(right), np.float32)), _right_pairs(lesson, fit)
+
+    torch.manual_seed(0)
+    judge = new_judge(EVIDENCE)
+    fit_judge(judge, [cases for cases, _ in pool.map(tried, for_judge)], 0.005, np.random.default_rng(0), _JUDGE_DECAY)
+    judge_tensors = {name: tensor.numpy() for name, tensor in judge.state_dict().items()}
+
+    cases, pairs = zip(*pool.map(tried, held_out), strict=True)
+    evidence, right, _ = map(np.concatenate, zip(*cases, strict=True))
+    confidence = Judge(judge_tensors)(evidence)
+    figures: dict[str, Any] = {
+        "sp": np.mean(pairs),
+        "sp_without": np.mean([_right_pairs(lesson, lesson.family.fit()) for lesson in held_out]),
+        "calibration_error": calibration_error(confidence, right),
+        "auroc": auroc(confidence, right),
+    }
+    validation = {"draws": len(held_out)} | {name: round(float(figure), 4) for name, figure in figures.items()}
+    tensors = dict(decoder.without_context().tensors)
+    tensors |= {f"context.encoder.{name}": tensor for name, tensor in network.tensors().items()}
+    tensors |= {f"context.judge.{name}": tensor for name, tensor in judge_tensors.items()}
+    return Model(decoder.alphabet, tensors, {**decoder.notes, "context": {**notes, "validation": validation}})
+
+
+def _right_pairs(lesson: Lesson, fit: Fit) -> float:
+    records = [Record(str(row), "X" * length) for row, length in enumerate(lesson.lengths)]
+    return score(Alignment(records, Layout.of(fit.progressive.T)), Alignment(records, Layout.of(lesson.present))).sp
