@@ -42,8 +42,8 @@ SIZES = {
     "tiny": Size((40, 40), (2, 2)),
     "cpu": Size((60_000, 160_000), (3_000, 16_000)),
     "gpu": Size(
-        (150_000, 400_000),
-        (800, 3_200),
+        (100_000, 300_000),
+        (600, 2_400),
         (2,),
         f"{_both(embed_dim=192, ffn_embed_dim=512, layers=4, attention_heads=8)} "
         "--max-tokens 16384 --lr 2e-3 --fp16 --num-workers 3",

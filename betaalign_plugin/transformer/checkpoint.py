@@ -119,7 +119,7 @@ def _architecture(settings: Settings) -> dict[str, object]:
 def _dictionaries(settings: Settings, folders: list[Path]) -> tuple[Path, dict[str, list[str]]]:
     """From the first folder that has both. A checkpoint holds none."""
     for folder in folders:
-        languages = [settings.get("source_lang"), settings.get("target_lang")]
+        languages: list[Any] = [settings.get("source_lang"), settings.get("target_lang")]
         if None in languages and (index := next(folder.glob("*.*-*.*.idx"), None)):
             languages = index.name.split(".")[1].split("-")  # as fairseq infers them: train.SOURCE-TARGET.SIDE.idx
         paths = [folder / f"dict.{language or '*'}.txt" for language in languages]

@@ -88,7 +88,8 @@ class Network:
         return self._heads(f"{block}.k_proj", x), self._heads(f"{block}.v_proj", x)
 
     def _heads(self, name: str, x: Tensor) -> Tensor:
-        return self._linear(name, x).unflatten(-1, (self._stacks[_side(name)].heads, -1)).transpose(1, 2).contiguous()
+        heads = self._stacks[_side(name)].heads
+        return self._linear(name, x).view(*x.shape[:2], heads, -1).transpose(1, 2).contiguous()
 
     def _attend(
         self, block: str, x: Tensor, memory: KeysValues, visible: Tensor, record: list[Tensor] | None = None
