@@ -51,6 +51,7 @@ class Aligner:
         segment_size: int | None = None,
         device: str = "auto",
         decoding: str = "constrained",
+        esm_dir: str | Path | None = None,
     ) -> None:
         if alphabet not in ALPHABET_CHOICES:
             raise InputError(f"the alphabet must be one of {', '.join(ALPHABET_CHOICES)}, not {alphabet!r}")
@@ -68,7 +69,7 @@ class Aligner:
         self._samples = samples
         self._seed = seed
         self._segment_size = segment_size
-        self.models = Models(models, device, decoding)
+        self.models = Models(models, device, decoding, None if esm_dir is None else Path(esm_dir))
         self.check_options(samples=samples, segment_size=segment_size)
 
     def check_options(self, **options: object) -> None:
@@ -108,7 +109,8 @@ class Aligner:
 
     def _encoded(self, family: Family) -> tuple[list[Codes], Segmenter]:
         segmenter, states, genes = self.segmenter(family), self._codon_states, family.genes
-        if states and genes and states.are_telling(genes.codons, segmenter.decoder):
+        reads_esm = any(model.weights for model in segmenter.decoder.models)  # which knows only amino acids
+        if states and genes and not reads_esm and states.are_telling(genes.codons, segmenter.decoder):
             return list(map(states.encode, genes.codons)), replace(segmenter, decoder=states.decoder(segmenter.decoder))
         records, alphabet = family.residues
         return [alphabet.encode(record.letters) for record in records], segmenter

@@ -14,7 +14,6 @@ from betaalign_plugin.errors import InputError, located, record_label
 from betaalign_plugin.formats import check_distinct, check_writable, text_output
 from betaalign_plugin.formats.letters import row_of
 from betaalign_plugin.masking import confident_columns, masked, original_columns
-from betaalign_plugin.model_choice import model_files
 from betaalign_plugin.tree_files import read_tree, write_tree
 
 
@@ -35,6 +34,7 @@ def align(
     threads: int | None = None,
     device: str = "auto",
     decoding: str = "constrained",
+    esm_dir: str | Path | None = None,
 ) -> MultipleSeqAlignment:
     """Align Biopython records, which are left as they are. The options are those of `betaalign align`.
 
@@ -59,10 +59,11 @@ def align(
         segment_size=segment_size,
         device=device,
         decoding=decoding,
+        esm_dir=esm_dir,
     )
     aligner.check_options(min_confidence=min_confidence, tree=tree, tree_out=tree_out)
     if tree_out is not None:
-        check_distinct([*model_files(models), *([Path(tree)] if tree else [])], [Path(tree_out)])
+        check_distinct([*aligner.models.files, *([Path(tree)] if tree else [])], [Path(tree_out)])
         check_writable(Path(tree_out))
     given, plain = [], []
     for position, record in enumerate(records):

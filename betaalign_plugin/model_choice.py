@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
-from betaalign_plugin.engines.model import Model, kind_of, load_model
+from betaalign_plugin.engines.context.weights import FILES
+from betaalign_plugin.engines.model import SHIPPED_MODELS, Model, kind_of, load_model
 from betaalign_plugin.errors import ModelError, UsageError, require_extra
 from betaalign_plugin.intake import Family
 
@@ -19,22 +20,28 @@ DECODINGS = ("constrained", "free")
 
 def model_files(names: Sequence[str | Path]) -> list[Path]:
     """Those that are not the names of shipped models."""
-    return [Path(name) for name in names if name not in ALPHABETS]
+    return [Path(name) for name in names if name not in SHIPPED_MODELS]
 
 
 class Models:
     """Either the paper's transformers, or models of the cursor decoder."""
 
-    def __init__(self, names: Sequence[str | Path], device: str, decoding: str) -> None:
+    def __init__(self, names: Sequence[str | Path], device: str, decoding: str, esm_dir: Path | None) -> None:
         for option, value, choices in (("device", device, DEVICES), ("decoding", decoding, DECODINGS)):
             if value not in choices:
                 raise UsageError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")
         self.transformer = _transformer(names, device, decoding)
-        self._given = [] if self.transformer else [(str(name), load_model(name)) for name in names]
+        given = [] if self.transformer else [(str(name), load_model(name)) for name in names]
+        reads_esm, on_gpu = any(model.weights for _, model in given), device == "cuda"
+        if esm_dir and not reads_esm:
+            raise UsageError("--esm-dir is for a model that reads ESM-2, such as --model protein-esm")
+        if on_gpu and not (reads_esm or self.transformer):
+            raise UsageError("--device cuda is for protein-esm and transformers; other models run on the CPU")
+        self._given = [(name, model.with_language_model(esm_dir, "cuda" if on_gpu else "cpu")) for name, model in given]
         self._shipped = cache(load_model)
-        if device == "cuda" and not self.transformer:
-            raise UsageError("--device cuda is for transformers; other models run on the CPU")
-        self.may_fork = not self.transformer  # it decodes many families at once instead
+        self.files = [*model_files(names), *(esm_dir / name for name in FILES if esm_dir)]
+        # A GPU cannot be shared with a fork, and a transformer decodes many families at once instead.
+        self.may_fork = not (on_gpu or self.transformer)
 
     def load_all(self) -> None:
         """Now, where they would else be loaded by each process that is forked."""

@@ -15,7 +15,7 @@ from betaalign_plugin.cli.console import say
 from betaalign_plugin.errors import BetaAlignError, UsageError
 
 # Each is a function or a group of that name, in the module of that name.
-COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train", "fairseq")
+COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train", "download", "fairseq")
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 

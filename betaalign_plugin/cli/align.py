@@ -17,7 +17,6 @@ from betaalign_plugin.errors import ignore
 from betaalign_plugin.formats import Format
 from betaalign_plugin.formats.output import is_standard_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
-from betaalign_plugin.model_choice import model_files
 
 
 class _Decoding(StrEnum):
@@ -57,6 +56,7 @@ def align(
     segment_size: options.SegmentSize = None,
     alphabet: options.Alphabet = options.AlphabetName.AUTO,
     model: options.Models = None,
+    esm_dir: options.EsmDir = None,
     samples: options.Samples = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
@@ -79,6 +79,7 @@ def align(
         raise typer.BadParameter("IN is a folder, so --tree must be a folder of STEM.nwk")
     if source == tree == STANDARD_STREAM:
         raise typer.BadParameter("IN and --tree cannot both be standard input")
+    console.hide_downloads(quiet)
     aligner = Aligner(
         model or (),
         alphabet=alphabet.value,
@@ -89,6 +90,7 @@ def align(
         segment_size=segment_size,
         device=device.value,
         decoding=decoding.value,
+        esm_dir=esm_dir,
     )
     aligner.check_options(
         confidence=confidence,
@@ -103,7 +105,6 @@ def align(
             Inputs(source, tree),
             outputs,
             aligner,
-            models=model_files(model or ()),
             threads=threads or available_cores(),
             warn=ignore if quiet else console.warn,
             bar=not quiet and sys.stderr.isatty(),

@@ -1,5 +1,6 @@
 """Messages and progress on standard error."""
 
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -20,6 +21,12 @@ def say(line: str) -> None:
 
 def warn(message: str) -> None:
     say(f"betaalign: warning: {message}")
+
+
+def hide_downloads(quiet: bool) -> None:
+    """Hugging Face's client draws its own bars, and reads this when it is imported."""
+    if quiet or not sys.stderr.isatty():
+        os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Align each file of a folder."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -20,9 +20,7 @@ _SMALL = replace(LIMITS, rows=10_000, letters=1_000_000)
 _Outcomes = Iterable[tuple[str, Outcome]]  # each with its family's stem
 
 
-def align_folder(
-    inputs: Inputs, outputs: Outputs, aligner: Aligner, *, models: Sequence[Path], threads: int, warn: Warn, bar: bool
-) -> None:
+def align_folder(inputs: Inputs, outputs: Outputs, aligner: Aligner, *, threads: int, warn: Warn, bar: bool) -> None:
     """Align every family that can be aligned, then list those that could not."""
     folder = inputs.sequences
     families = files_by_stem(folder)
@@ -35,7 +33,7 @@ def align_folder(
         written.append(index := outputs.report / INDEX_NAME)
         if index.stem in families:
             raise InputError(f"{families[index.stem][0]}: its report would replace the index, {index}; rename it")
-    check_distinct([folder, *sources, *trees.values(), *models], written)
+    check_distinct([folder, *sources, *trees.values(), *aligner.models.files], written)
     for path in outputs.paths:
         check_distinct([folder], [path])
     for path in outputs.paths:

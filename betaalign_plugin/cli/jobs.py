@@ -1,6 +1,5 @@
 """One family's way from its file to its outputs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -37,10 +36,8 @@ class Outcome:
     failure: str | None = None
 
 
-def align_file(
-    inputs: Inputs, outputs: Outputs, aligner: Aligner, *, models: Sequence[Path], threads: int, warn: Warn, bar: bool
-) -> None:
-    check_distinct([*inputs.paths, *models], outputs.paths)
+def align_file(inputs: Inputs, outputs: Outputs, aligner: Aligner, *, threads: int, warn: Warn, bar: bool) -> None:
+    check_distinct([*inputs.paths, *aligner.models.files], outputs.paths)
     for path in outputs.paths:
         check_writable(path)
     for warning in align_family(inputs, outputs, aligner, threads, LIMITS, bar).warnings:

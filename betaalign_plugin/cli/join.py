@@ -16,7 +16,7 @@ from betaalign_plugin.formats.output import is_file_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
 from betaalign_plugin.parts.joining import AlignedPart, join_parts
 from betaalign_plugin.parts.manifest import Manifest
-from betaalign_plugin.parts.splitting import MANIFEST, PLAN_FOLDER
+from betaalign_plugin.parts.splitting import MANIFEST, PLAN_FOLDER, aligner_of
 
 
 def join(
@@ -34,7 +34,9 @@ def join(
     report: options.Report = None,
     min_confidence: options.MinConfidence = None,
     column_map: options.ColumnMap = None,
+    esm_dir: options.EsmDir = None,
     threads: options.Threads = None,
+    device: options.Device = options.DeviceName.AUTO,
     quiet: options.Quiet = False,
 ) -> None:
     """Join the aligned parts of a job that was split."""
@@ -47,12 +49,14 @@ def join(
     lacking = [part.confidence.name for part in parts if not part.confidence.exists()]
     if lacking and (confidence or report or min_confidence is not None):
         raise InputError(f"{aligned}: no {some(lacking)}; align the parts with --confidence, into this folder")
+    console.hide_downloads(quiet)
+    aligner = aligner_of(manifest.settings, plan, device.value, esm_dir)
     inputs = [path for part in parts for path in (part.alignment, part.confidence)]
-    check_distinct([*inputs, *job.glob("part-*.fa"), *plan.iterdir()], outputs.paths)
+    check_distinct([*inputs, *job.glob("part-*.fa"), *plan.iterdir(), *aligner.models.files], outputs.paths)
     for path in outputs.paths:
         check_writable(path)
     with console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
-        result = join_parts(manifest, plan, parts, Work(threads or available_cores(), progress))
+        result = join_parts(manifest, aligner, parts, Work(threads or available_cores(), progress))
     notes: list[str] = []
     outputs.write(stem(output) if is_file_output(output) else job.resolve().name, result, notes)
     for note in () if quiet else notes:

@@ -45,7 +45,13 @@ ColumnMap = Annotated[
     Path | None,
     Option(metavar="PATH", readable=False, help="Write the kept columns' numbers as TSV.  [default: beside OUT]"),
 ]
-Device = Annotated[DeviceName, Option(case_sensitive=False, help="Where a large model runs; auto is the CPU.")]
+Device = Annotated[
+    DeviceName, Option(case_sensitive=False, help="Where protein-esm or a transformer runs; auto is the CPU.")
+]
+EsmDir = Annotated[
+    Path | None,
+    Option(metavar="DIR", readable=False, help="ESM-2's weights, from `betaalign download`.  [default: fetch them]"),
+]
 GeneticCodeNumber = Annotated[int | None, Option(metavar="N", help="The NCBI table for --codon.  [default: 1]")]
 MinConfidence = Annotated[
     float | None,
@@ -53,7 +59,7 @@ MinConfidence = Annotated[
 ]
 Models = Annotated[
     list[str] | None,
-    Option(metavar="NAME_OR_FILE", help="nucleotide, protein or a model file; repeat it to pool several."),
+    Option(metavar="NAME_OR_FILE", help="nucleotide, protein, protein-esm or a file; repeat it to pool several."),
 ]
 OutputFormat = Annotated[
     Format | None, Option(case_sensitive=False, help="The output format.  [default: by OUT's extension, or fasta]")

@@ -15,7 +15,6 @@ from betaalign_plugin.errors import OutputError, located
 from betaalign_plugin.formats import check_distinct, check_writable, read_records
 from betaalign_plugin.formats.output import make_folder, write_together
 from betaalign_plugin.formats.text import input_name
-from betaalign_plugin.model_choice import model_files
 from betaalign_plugin.parts.manifest import Settings
 from betaalign_plugin.parts.splitting import PLAN_FOLDER, aligner_of, plan_job, write_job
 from betaalign_plugin.tree_files import read_tree
@@ -35,20 +34,24 @@ def split(
     segment_size: options.SegmentSize = None,
     alphabet: options.Alphabet = options.AlphabetName.AUTO,
     model: options.Models = None,
+    esm_dir: options.EsmDir = None,
     samples: options.Samples = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
+    device: options.Device = options.DeviceName.AUTO,
     quiet: options.Quiet = False,
 ) -> None:
     """Cut one large job into parts that can be aligned on separate machines."""
     options.check_reversed_out(reversed_out, adjust_direction)
     code = options.genetic_code(codon, genetic_code, alphabet)
     settings = Settings(alphabet.value, model or [], samples, seed, segment_size, code)
+    console.hide_downloads(quiet)
+    aligner = aligner_of(settings, Path(), device.value, esm_dir, adjust_direction)
     make_folder(output)
     if any(not path.name.startswith(".betaalign-") for path in output.iterdir()):
         raise OutputError(f"{output}: cannot be written: the folder is not empty")
     if reversed_out:
-        check_distinct(filter(None, [source, tree, *model_files(settings.models)]), [reversed_out])
+        check_distinct(filter(None, [source, tree, *aligner.models.files]), [reversed_out])
         check_writable(reversed_out)
         if reversed_out.resolve().parent == output.resolve():
             raise OutputError(f"{reversed_out}: cannot be written: only the parts lie in their folder")
@@ -57,8 +60,8 @@ def split(
     given_tree = read_tree(tree, records, LIMITS) if tree else None
     with located(input_name(source)), console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
         work = Work(threads or available_cores(), progress)
-        family = aligner_of(settings, Path(), adjust_direction).intake(records, notes.append)
-        manifest = plan_job(family, settings, parts, given_tree, work, notes.append)
+        family = aligner.intake(records, notes.append)
+        manifest = plan_job(family, aligner.segmenter(family), settings, parts, given_tree, work, notes.append)
     count = write_job(manifest, output)
     write_together((reversed_out, lambda out: write_reversed(out, family)))
     if not quiet:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
-from betaalign_plugin.api import Result
+from betaalign_plugin.api import Aligner, Result
 from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
 from betaalign_plugin.engines.work import Work
 from betaalign_plugin.errors import InputError, located, quoted, some
@@ -16,7 +16,7 @@ from betaalign_plugin.formats import files_by_stem, read_alignment
 from betaalign_plugin.formats.confidence import read_confidence
 from betaalign_plugin.formats.folders import only_alignment
 from betaalign_plugin.parts.manifest import Manifest
-from betaalign_plugin.parts.splitting import aligner_of, parts_of
+from betaalign_plugin.parts.splitting import parts_of
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class AlignedPart:
         return Decoded(layout, confidence)
 
 
-def join_parts(manifest: Manifest, plan_folder: Path, parts: Sequence[AlignedPart], work: Work) -> Result:
+def join_parts(manifest: Manifest, aligner: Aligner, parts: Sequence[AlignedPart], work: Work) -> Result:
     """The alignment has confidences if every part has."""
     with_confidence = all(part.confidence.exists() for part in parts)
     aligned = [part.read(with_confidence) for part in parts]
-    aligner, family = aligner_of(manifest.settings, plan_folder), manifest.family
+    family = manifest.family
     segmenter, (residues, alphabet) = aligner.segmenter(family), family.residues
     rows = [Row(alphabet.encode(record.letters)) for record in residues]
     joined = on_distinct(rows, 0, lambda distinct: manifest.plan.join(distinct, aligned, segmenter, work))

@@ -10,12 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from betaalign_plugin.alignment import Record
-from betaalign_plugin.alphabet import ALPHABETS
 from betaalign_plugin.api import Aligner, warn_of_needless_tree
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.limits import DECODER_ROWS
+from betaalign_plugin.engines.model import SHIPPED_MODELS
 from betaalign_plugin.engines.routes import guide_tree, tree_of_distinct
 from betaalign_plugin.engines.rows import Row, distinct_rows
+from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.work import Work
 from betaalign_plugin.errors import Warn
 from betaalign_plugin.formats import binary_output, text_output, write_fasta
@@ -37,24 +38,27 @@ exec betaalign align -o "$aligned/$part.aln" --confidence "$aligned/$part.tsv" -
 """
 
 
-def aligner_of(settings: Settings, folder: Path, adjust_direction: bool = False) -> Aligner:
-    """`folder` is where the names of the model files start."""
+def aligner_of(
+    settings: Settings, folder: Path, device: str, esm_dir: Path | None, adjust_direction: bool = False
+) -> Aligner:
+    """`folder` is where the names of the model files start. The last options are not stored with a job."""
     return Aligner(
-        [name if name in ALPHABETS else folder / name for name in settings.models],
+        [name if name in SHIPPED_MODELS else folder / name for name in settings.models],
         alphabet=settings.alphabet,
         genetic_code=settings.genetic_code,
         adjust_direction=adjust_direction,
         samples=settings.samples,
         seed=settings.seed,
         segment_size=settings.segment_size,
+        device=device,
+        esm_dir=esm_dir,
     )
 
 
 def plan_job(
-    family: Family, settings: Settings, count: int, tree: GuideTree | None, work: Work, warn: Warn
+    family: Family, segmenter: Segmenter, settings: Settings, count: int, tree: GuideTree | None, work: Work, warn: Warn
 ) -> Manifest:
     """A job of at most `count` parts, by the route that `align` would take."""
-    segmenter = aligner_of(settings, Path()).segmenter(family)
     records, alphabet = family.residues
     codes = [alphabet.encode(record.letters) for record in records]
     distinct, places = distinct_rows(list(map(Row, codes)))
@@ -85,7 +89,9 @@ def write_job(manifest: Manifest, folder: Path) -> int:
     with TemporaryDirectory(dir=folder, prefix=".betaalign-") as draft:
         plan = Path(draft, PLAN_FOLDER)
         plan.mkdir()
-        models = [name if name in ALPHABETS else _copy_model(Path(name), plan) for name in manifest.settings.models]
+        models = [
+            name if name in SHIPPED_MODELS else _copy_model(Path(name), plan) for name in manifest.settings.models
+        ]
         manifest = replace(manifest, settings=replace(manifest.settings, models=models))
         parts = []
         for name, records, tree in parts_of(manifest):
@@ -120,6 +126,6 @@ def _align_options(manifest: Manifest) -> Sequence[str]:
         ("samples", settings.samples),
         ("segment-size", settings.segment_size),
         ("tree", '"$plan/$part.nwk"' if isinstance(manifest.plan, Clades) else None),
-        *(("model", name if name in ALPHABETS else f'"$plan/{name}"') for name in settings.models),
+        *(("model", name if name in SHIPPED_MODELS else f'"$plan/{name}"') for name in settings.models),
     ]
     return [f"--{option} {value}" for option, value in options if value is not None]

@@ -136,7 +136,7 @@ def test_a_full_disk_leaves_none_of_the_outputs(betaalign, write):
         *(["--segment-size", "39"], ["--segment-size", "2001"], ["--threads", "0"], ["--samples", "0"]),
         *(["--min-confidence", "1.5"], ["--min-confidence", "nan"], ["--column-map", "x"], ["--reversed-out", "x"]),
         *(["--genetic-code", "2"], ["--genetic-code", "7", "--codon"], ["--codon", "--alphabet", "protein"]),
-        *(["--device", "cuda"], ["--device", "tpu"], ["--decoding", "free"]),
+        *(["--device", "cuda"], ["--device", "tpu"], ["--decoding", "free"], ["--esm-dir", "x"]),
         *(["--seed", "-1"], ["--format", "msf"], ["--alphabet", "latin"]),
     ],
     ids=" ".join,
