@@ -2,7 +2,9 @@
 
 import gc
 import re
+from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -125,6 +127,32 @@ def test_indel_rates_and_lengths_whatever_the_speed():
         assert len(gaps) == pytest.approx(events, rel=0.08)
         assert np.mean(gaps == 1) == pytest.approx(1 / np.sum(sizes**-exponent), abs=0.04)
         assert gaps.mean() == pytest.approx(np.average(sizes, weights=sizes**-exponent), rel=0.08)
+
+
+def test_given_indel_lengths_replace_the_zipf_law():
+    keys = (
+        "insertion_rate = 0.02\ndeletion_rate = 0.02\ninsertion_lengths = [0, 0, 3, 0, 0, 1]\ndeletion_lengths = [0, 7]"
+    )
+    inserted, deleted = map(gap_lengths, root_and_child(keys, 0.1, 200_000))
+    assert [np.mean(inserted == 3), np.mean(inserted == 6), np.mean(deleted == 2)] == pytest.approx(
+        [0.75, 0.25, 1], abs=0.06
+    )
+
+
+def test_a_protein_model_of_given_numbers():
+    table = f"frequencies = {[0.24] + [0.04] * 19}, exchangeabilities = {[1] * 189 + [50]}"
+    keys = f'{NO_INDELS}substitution = {{model = "GTR20", {table}}}'
+    root, child = root_and_child(keys, 0.02, 200_000, "protein")
+    pairs = Counter(map("".join, zip(root, child, strict=True)))
+    assert child.count("A") / len(child) == pytest.approx(0.24, abs=0.005)
+    assert distance(root, child) == pytest.approx(0.02, rel=0.07)
+    from_alanine = (root.count("A") - pairs["AA"]) / 19
+    assert pairs["YV"] / from_alanine == pytest.approx(50 / 6, rel=0.2)
+
+
+def test_without_inner_branches_a_tree_is_a_star():
+    keys = NO_INDELS + "rows = 6\nroot_length = 20_000\nbranch_length = 0.01\ninner_branch_scale = 0"
+    assert [distance(*pair) for pair in combinations(rows_of(keys), 2)] == pytest.approx([0.02] * 15, abs=0.004)
 
 
 def test_short_sequences_lose_sites_too():

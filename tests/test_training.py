@@ -9,7 +9,7 @@ import torch
 
 from betaalign_plugin import _kernel, errors
 from betaalign_plugin.engines.family import FEATURES
-from betaalign_plugin.engines.model import Model, load_model, part
+from betaalign_plugin.engines.model import load_model, part
 from betaalign_plugin.simulation import load_scenario, parse_scenario
 from betaalign_plugin.training import run
 from betaalign_plugin.training.data import Data, general_substitution
@@ -85,14 +85,15 @@ def test_a_resumed_run_on_other_threads_gives_the_same_model(betaalign, write, m
     assert load_model("whole").tensors["network.own.bias"][0] != load_model("nucleotide").tensors["network.own.bias"][0]
 
 
-def test_tensors_that_are_not_trained_carry_over(betaalign, write):
-    shipped = load_model("nucleotide")
-    start = Model(shipped.alphabet, {**shipped.tensors, "other.weight": np.arange(3, dtype=np.float16)})
-    command = ("train", "--scenario", write("tiny.toml", TINY), "--from", write("start", start.to_bytes()))
-    assert betaalign(*command, "--families", 1, "-o", "model").status == 0
-    tensors = load_model("model").tensors
-    assert tensors.keys() == start.tensors.keys()
-    assert tensors["other.weight"].tobytes() == start.tensors["other.weight"].tobytes()
+def test_the_context_encoder_carries_over(betaalign, write):
+    scenario = write("tiny.toml", TINY.replace("nucleotide", "protein"))
+    assert (
+        betaalign("train", "--scenario", scenario, "--from", "protein-esm", "--families", 1, "-o", "model").status == 0
+    )
+    model, start = load_model("model"), load_model("protein-esm")
+    assert (model.tensors.keys(), model.notes["context"]) == (start.tensors.keys(), start.notes["context"])
+    for name, tensor in part(start.tensors, "context").items():
+        assert model.tensors[f"context.{name}"].tobytes() == tensor.tobytes()
 
 
 def test_training_on_true_alignments(betaalign, write):
@@ -108,7 +109,6 @@ def test_training_on_true_alignments(betaalign, write):
     [
         (("--scenario", "dna-short", "--from", "protein"), "the data is nucleotide"),
         (("--scenario", "dna-short", "--resume"), "no checkpoint"),
-        (("--scenario", "dna-short", "--like", "."), "not supported"),
         (("--scenario", "nowhere.toml"), "neither a file"),
         (("--alignments", REFERENCES), "is nucleotide"),
     ],

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.simulation.priors import pick
-from betaalign_plugin.simulation.schema import NUCLEOTIDE_MODELS, Process, Substitution
+from betaalign_plugin.simulation.schema import NUCLEOTIDE_MODELS, PROTEIN_MODELS, Process, Substitution
 from betaalign_plugin.simulation.trees import Tree
 
 Letters = NDArray[np.uint8]  # rows by columns of ASCII
 DASH = ord("-")
 _GAMMA_CATEGORIES = 4
-_RAREST_BASE = 0.001
+_RAREST_STATE = 0.001
 # Of the pairs AC, AG, AT, CG, CT, GT.
 _SECOND_BASE = [1, 2, 3, 2, 3, 3]
 _IS_TRANSITION = np.array([0, 1, 0, 0, 1, 0])
@@ -31,13 +31,17 @@ class Matrix:
 
     @classmethod
     def draw(cls, choice: Substitution, rng: np.random.Generator) -> Self:
-        if choice.model not in NUCLEOTIDE_MODELS:
+        if choice.model in PROTEIN_MODELS:
             return cls("JONES" if choice.model == "JTT" else choice.model)
-        frequencies = np.array(choice.frequencies)
+        frequencies = np.array(choice.frequencies or [1 / choice.states] * choice.states)
         if (concentration := choice.concentration.draw(rng)) < math.inf:
-            frequencies = np.maximum(rng.dirichlet(concentration * frequencies), _RAREST_BASE)
+            frequencies = np.maximum(rng.dirichlet(concentration * frequencies), _RAREST_STATE)
         frequencies /= frequencies.sum()
-        exchange = choice.exchangeabilities * rng.lognormal(0, choice.spread.draw(rng), 6)
+        exchange = rng.lognormal(0, choice.spread.draw(rng), math.comb(choice.states, 2))
+        exchange *= choice.exchangeabilities or 1
+        if choice.model not in NUCLEOTIDE_MODELS:
+            # The one protein model that msasim takes as numbers. It does not scale them.
+            return cls("NONREVERSIBLE", [*_rate_matrix(frequencies, exchange).flat, *frequencies])
         exchange *= choice.kappa.draw(rng) ** _IS_TRANSITION
         # msasim's six GTR rates are the upper triangle of the rate matrix, not exchangeabilities.
         # JC and HKY go the same way, since the parameter of its HKY is not kappa.
@@ -57,6 +61,8 @@ class Parameters:
     insertion_zipf: float
     deletion_zipf: float
     longest_indel: int
+    insertion_lengths: Sequence[float] = ()
+    deletion_lengths: Sequence[float] = ()
 
     @classmethod
     def draw(cls, process: Process, rng: np.random.Generator) -> Self:
@@ -70,13 +76,25 @@ class Parameters:
             process.insertion_zipf.draw(rng),
             process.deletion_zipf.draw(rng),
             process.longest_indel.draw_integer(rng),
+            process.insertion_lengths,
+            process.deletion_lengths,
         )
+
+    def length_chances(self) -> list[list[float]]:
+        """Of an insertion, and of a deletion, of 1, 2, 3... letters."""
+        laws = [
+            given or [size**-exponent for size in range(1, self.longest_indel + 1)]
+            for given, exponent in [
+                (self.insertion_lengths, self.insertion_zipf),
+                (self.deletion_lengths, self.deletion_zipf),
+            ]
+        ]
+        return [[weight / total for weight in law] for law, total in zip(laws, map(sum, laws), strict=True)]
 
     def expected_columns(self, tree: Tree, root_length: int) -> float:
         """A generous estimate. Insertions breed insertions, so it grows exponentially with the tree's height."""
-        sizes = np.arange(1.0, self.longest_indel + 1)
-        gain = self.insertion_rate * np.average(sizes, weights=sizes**-self.insertion_zipf)
-        loss = self.deletion_rate * np.average(sizes, weights=sizes**-self.deletion_zipf)
+        inserted, deleted = (np.arange(1, len(chances) + 1) @ chances for chances in self.length_chances())
+        gain, loss = self.insertion_rate * inserted, self.deletion_rate * deleted
         growth = math.exp(min(max(gain - loss, 0) * tree.height(), 100))
         return float((root_length + 1) * (1 + gain * growth * sum(tree.lengths)))
 
@@ -85,13 +103,14 @@ def evolve(tree: Tree, root_length: int, root: str | None, parameters: Parameter
     """The true alignment at the leaves. Without a root, msasim draws one from the model's frequencies."""
     # Stretching the tree speeds up substitutions, and makes up for the invariant sites, which msasim does not.
     stretch = parameters.speed / (1 - parameters.invariant_share)
+    insertions, deletions = map(msasim.CustomDistribution, parameters.length_chances())
     protocol = msasim.SimProtocol(
         tree.newick(stretch),
         root_length,
         insertion_rate=parameters.insertion_rate / stretch,
         deletion_rate=parameters.deletion_rate / stretch,
-        insertion_dist=msasim.ZipfDistribution(parameters.insertion_zipf, parameters.longest_indel),
-        deletion_dist=msasim.ZipfDistribution(parameters.deletion_zipf, parameters.longest_indel),
+        insertion_dist=insertions,
+        deletion_dist=deletions,
         minimum_seq_size=0,
         seed=int(rng.integers(2**63)),
     )
@@ -104,6 +123,15 @@ def evolve(tree: Tree, root_length: int, root: str | None, parameters: Parameter
     rows = dict(msa.get_msa_row(row).partition("\n")[::2] for row in range(len(tree.leaves)))
     letters = "".join(rows[f">n{node}"] for node in tree.leaves)
     return np.frombuffer(letters.encode("ascii"), np.uint8).reshape(len(tree.leaves), -1)
+
+
+def _rate_matrix(frequencies: NDArray[np.float64], exchange: NDArray[np.float64]) -> NDArray[np.float64]:
+    """With one expected substitution per unit of time."""
+    rates = np.zeros((len(frequencies), len(frequencies)))
+    rates[np.triu_indices(len(frequencies), 1)] = exchange
+    rates = (rates + rates.T) * frequencies
+    leaving = rates.sum(axis=1)
+    return np.asarray((rates - np.diag(leaving)) / (leaving @ frequencies))
 
 
 def _replacement_model(parameters: Parameters) -> msasim.ReplacementModelSpec:

@@ -46,7 +46,8 @@ def draw_tree(family: Family, max_rows: int | None, rng: np.random.Generator) ->
     rows = min(rows, max_rows or rows)
     scale, branch = family.branch_scale.draw(rng), family.branch_length.pick_range(rng)
     lengths = [min(scale * branch.draw(rng), LONGEST_BRANCH) for _ in range(2 * rows - 2)]
-    return random_tree(family.topology[rng.integers(len(family.topology))], lengths, rng)
+    tree = random_tree(family.topology[rng.integers(len(family.topology))], lengths, rng)
+    return tree.with_inner_scale(family.inner_branch_scale.draw(rng)) if family.inner_branch_scale else tree
 
 
 def _evolve_regions(family: Family, tree: Tree, alphabet: Alphabet, rng: np.random.Generator) -> Letters | None:

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
 from betaalign_plugin.simulation.priors import Prior, Range, between, fixed
 from betaalign_plugin.simulation.trees import LONGEST_BRANCH, MOST_ROWS, Topology, Tree, parse_newick
@@ -19,7 +19,9 @@ PROTEIN_MODELS = (
     *("EX_BURIED", "EX_EXPOSED", "EHO_EXTENDED", "EHO_HELIX", "EHO_OTHER"),
     *(f"EX_EHO_{burial}_{structure}" for burial in ("BUR", "EXP") for structure in ("EXT", "HEL", "OTH")),
 )
-_RANDOM_TREE_KEYS = {"rows", "topology", "branch_length", "branch_scale"}
+FREE_PROTEIN_MODEL = "GTR20"
+_MODEL_KEYS = {**NUCLEOTIDE_MODELS, FREE_PROTEIN_MODEL: NUCLEOTIDE_MODELS["GTR"] - {"kappa"}}
+_RANDOM_TREE_KEYS = {"rows", "topology", "branch_length", "branch_scale", "inner_branch_scale"}
 
 
 def _listed(value: Any) -> Any:
@@ -32,12 +34,21 @@ def _tree(value: Any) -> Tree:
     return parse_newick(value)
 
 
+def _not_all_zero(weights: list[float]) -> list[float]:
+    if not any(weights):
+        raise ValueError("needs a weight above 0")
+    return weights
+
+
 Weight = Annotated[float, Field(gt=0, le=1e6)]
 Chance = Annotated[Prior, between(0, 1)]
 IndelRate = Annotated[Prior, between(0, 1)]
 ZipfExponent = Annotated[Prior, between(1, 10)]
-Frequencies = Annotated[list[Annotated[float, Field(ge=0.001, le=1)]], Field(min_length=4, max_length=4)]
-Exchangeabilities = Annotated[list[Annotated[float, Field(ge=1e-5, le=1000)]], Field(min_length=6, max_length=6)]
+Frequencies = list[Annotated[float, Field(ge=0.001, le=1)]]
+Exchangeabilities = list[Annotated[float, Field(ge=1e-5, le=1000)]]
+LengthWeights = Annotated[
+    list[Annotated[float, Field(ge=0, le=1e6)]], Field(max_length=1000), AfterValidator(_not_all_zero)
+]
 
 
 class Table(BaseModel):
@@ -51,10 +62,10 @@ class Table(BaseModel):
 class Substitution(Table):
     model: str
     weight: Weight = 1
-    frequencies: Frequencies = [0.25] * 4
+    frequencies: Frequencies = []
     concentration: Annotated[Prior, between(1, 10_000, or_inf=True)] = fixed(math.inf)
     kappa: Annotated[Prior, between(0.01, 100)] = fixed(1)
-    exchangeabilities: Exchangeabilities = [1.0] * 6
+    exchangeabilities: Exchangeabilities = []
     spread: Annotated[Prior, between(0, 3)] = fixed(0)
 
     @model_validator(mode="before")
@@ -64,13 +75,20 @@ class Substitution(Table):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.model not in (models := [*NUCLEOTIDE_MODELS, *PROTEIN_MODELS]):
+        if self.model not in (models := [*NUCLEOTIDE_MODELS, *PROTEIN_MODELS, FREE_PROTEIN_MODEL]):
             raise ValueError(f"unknown model {self.model!r}; choose from {', '.join(models)}")
-        if unread := self.model_fields_set - {"model", "weight", *NUCLEOTIDE_MODELS.get(self.model, ())}:
+        if unread := self.model_fields_set - {"model", "weight", *_MODEL_KEYS.get(self.model, ())}:
             raise ValueError(f"{self.model} takes no {min(unread)}")
-        if abs(sum(self.frequencies) - 1) > 0.01:
+        for key, count in ("frequencies", self.states), ("exchangeabilities", math.comb(self.states, 2)):
+            if key in self.model_fields_set and len(getattr(self, key)) != count:
+                raise ValueError(f"{self.model} takes {count} {key}")
+        if self.frequencies and abs(sum(self.frequencies) - 1) > 0.01:
             raise ValueError("frequencies must add up to 1")
         return self
+
+    @property
+    def states(self) -> int:
+        return 4 if self.model in NUCLEOTIDE_MODELS else 20
 
 
 class Process(Table):
@@ -85,6 +103,8 @@ class Process(Table):
     insertion_zipf: ZipfExponent = Prior([Range(1.01, 2)])
     deletion_zipf: ZipfExponent = Prior([Range(1.01, 2)])
     longest_indel: Annotated[Prior, between(1, 1000, whole=True)] = fixed(50)
+    insertion_lengths: LengthWeights = []
+    deletion_lengths: LengthWeights = []
 
 
 class Region(Process):
@@ -103,6 +123,7 @@ class Family(Process):
     topology: Annotated[list[Topology], Field(min_length=1), BeforeValidator(_listed)] = ["ete"]
     branch_length: Annotated[Prior, between(0, LONGEST_BRANCH)] = Prior([Range(0.05, 0.1)])
     branch_scale: Annotated[Prior, between(0, 10)] = fixed(1)
+    inner_branch_scale: Annotated[Prior | None, between(0, 10)] = None
     root_length: Annotated[Prior, between(1, LONGEST_ROW, whole=True)] = fixed(100)
     min_length: Annotated[int, Field(ge=1, le=LONGEST_ROW)] = 1
     max_length: Annotated[int, Field(ge=1, le=LONGEST_ROW)] = LONGEST_ROW

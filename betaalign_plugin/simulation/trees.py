@@ -31,6 +31,10 @@ class Tree:
             depths[node] = depths[self.parents[node]] + self.lengths[node]
         return max(depths)
 
+    def with_inner_scale(self, scale: float) -> "Tree":
+        scaled = [length * (1 if node in self.leaves else scale) for node, length in enumerate(self.lengths)]
+        return Tree(self.parents, [min(length, LONGEST_BRANCH) for length in scaled], self.leaves)
+
     def newick(self, scale: float) -> str:
         """Leaves are called n<node>: msasim's parser ends the process on text that it dislikes."""
         children: dict[int, list[str]] = {}

@@ -1,4 +1,4 @@
-"""The files beside a model while it trains: the checkpoint and the loss log."""
+"""The files beside a model while it trains: the checkpoint, the loss log, and the scenario of `--like`."""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -19,14 +19,20 @@ class Progress:
     log: list[list[float | str]] = field(default_factory=list)
 
 
+def scenario_path(model: Path) -> Path:
+    return Path(f"{model}.scenario.toml")
+
+
 class Checkpoint:
     def __init__(self, model: Path, origin: list[object]) -> None:
         """`origin` tells this run from any other, whose checkpoint must not be resumed."""
         self.path, self.log_path = Path(f"{model}.checkpoint"), Path(f"{model}.log.tsv")
         self.origin = origin
 
-    def check_absent(self) -> None:
-        if self.path.exists():
+    def check(self, resume: bool) -> None:
+        if resume and not self.path.exists():
+            raise ModelError(f"{self.path}: no checkpoint to resume; leave out --resume to start anew")
+        if not resume and self.path.exists():
             raise ModelError(f"{self.path}: an unfinished run; add --resume to go on with it, or delete it")
 
     def save(self, progress: Progress, tensors: Tensors) -> None:
@@ -35,8 +41,6 @@ class Checkpoint:
         self.write_log(progress)
 
     def load(self) -> tuple[Progress, Tensors]:
-        if not self.path.exists():
-            raise ModelError(f"{self.path}: no checkpoint to resume; leave out --resume to start anew")
         notes, tensors = unpack(self.path, "checkpoint", CHECKPOINT_FORMAT)
         if notes.pop("origin", None) != self.origin:
             raise ModelError(f"{self.path}: made with other data, another seed or another --from")

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import torch
 
 from betaalign_plugin import __version__
 from betaalign_plugin.engines.model import Model, Tensors, part, substitution_of
+from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import BetaAlignError, ModelError
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.checkpoint import Checkpoint, Progress
@@ -50,24 +51,28 @@ class Plan:
     seed: int = 0
     device: str = "cpu"
     threads: int = 1
+    rate: float | None = None  # the peak learning rate
 
 
-def train(plan: Plan, output: Path, resume: bool = False, show: Callable[[float, float], object] = max) -> Model:
-    """Write the model and return it. `show` is told the share done and the loss after each round."""
-    if plan.start and plan.start.alphabet is not plan.data.alphabet:
-        raise ModelError(
-            f"the data is {plan.data.alphabet.name}, but the model to start from is {plan.start.alphabet.name}"
-        )
+def train(
+    plan: Plan,
+    output: Path,
+    resume: bool = False,
+    show: Callable[[float, float], object] = max,
+    review: Callable[[Model], Model] = lambda model: model,
+) -> Model:
+    """Write what `review` makes of the model, and return it. `show` is told the share done and each round's loss."""
     if plan.device == "cuda" and not torch.cuda.is_available():
         raise BetaAlignError("--device cuda: torch finds no GPU")
     # Threads take whole families and batches, so that their number does not change any sum.
     torch.set_num_threads(1)
     torch.manual_seed(plan.seed)
     checkpoint = Checkpoint(output, [plan.data.digest, plan.seed, plan.start and plan.start.digest])
+    checkpoint.check(resume)
     with ThreadPoolExecutor(plan.threads) as pool:
         run = _Run(plan, checkpoint, resume, pool)
         run.learn(show)
-        model = run.finish()
+        model = review(run.finish())
     with binary_output(output) as stream:
         stream.write(model.to_bytes())
     checkpoint.path.unlink()
@@ -94,7 +99,6 @@ class _Run:
                 raise ModelError(f"{checkpoint.path}: a damaged checkpoint") from error
             self.began -= self.progress.seconds
         else:
-            checkpoint.check_absent()
             self.progress = Progress()
             count = int(np.clip(min(plan.families or np.inf, 1000 * (plan.minutes or np.inf)), 200, 5000))
             truths = (plan.data.draw((plan.seed, _Stream.SUBSTITUTION, k)) for k in range(count))
@@ -149,7 +153,8 @@ class _Run:
         }
         self.progress.log[-1][-1] = figures["column_score"]
         self.checkpoint.write_log(self.progress)
-        return Model(plan.data.alphabet, self._model().tensors, notes)
+        model = self._model()
+        return replace(model, notes={**notes, **model.notes})
 
     def _done(self, rounds: float) -> float:
         by_time = (time.monotonic() - self.began) / (60 * _NETWORK_SHARE * (self.plan.minutes or np.inf))
@@ -166,7 +171,7 @@ class _Run:
 
     def _learn_from(self, families: list[Examples]) -> float:
         """One pass over the examples. Returns the loss per column."""
-        progress, peak = self.progress, _RATE_FROM_A_MODEL if self.plan.start else _RATE
+        progress, peak = self.progress, self.plan.rate or (_RATE_FROM_A_MODEL if self.plan.start else _RATE)
         batches = shuffled_batches(families, np.random.default_rng((self.plan.seed, _Stream.SHUFFLE, progress.rounds)))
         loss = 0.0
         for first in range(0, len(batches), _BATCHES_PER_STEP):
@@ -181,11 +186,12 @@ class _Run:
 
     def _model(self) -> Model:
         tensors = _arrays("network", self.network.state_dict()) | _arrays("judge", self.judge.state_dict())
-        untrained = self.plan.start.tensors if self.plan.start else {}
-        return Model(self.plan.data.alphabet, {**untrained, **tensors, **self._substitution_tensors()})
-
-    def _substitution_tensors(self) -> dict[str, np.ndarray]:
-        return {f"substitution.{name}": getattr(self.substitution, name) for name in ("frequencies", "exchange")}
+        untrained, notes = (self.plan.start.tensors, self.plan.start.notes) if self.plan.start else ({}, {})
+        return Model(
+            self.plan.data.alphabet,
+            {**untrained, **tensors, **substitution_tensors(self.substitution)},
+            {"context": notes["context"]} if "context" in notes else {},
+        )
 
     def _log(self, loss: float, column_score: float | str) -> None:
         seconds = round(time.monotonic() - self.began, 1)
@@ -193,7 +199,13 @@ class _Run:
 
     def _save(self) -> None:
         self.progress.seconds = time.monotonic() - self.began
-        self.checkpoint.save(self.progress, _arrays("optimiser", self.optimiser.state()) | self._substitution_tensors())
+        self.checkpoint.save(
+            self.progress, _arrays("optimiser", self.optimiser.state()) | substitution_tensors(self.substitution)
+        )
+
+
+def substitution_tensors(substitution: Substitution) -> dict[str, np.ndarray]:
+    return {f"substitution.{name}": getattr(substitution, name) for name in ("frequencies", "exchange")}
 
 
 def _arrays(prefix: str, tensors: dict[str, torch.Tensor]) -> dict[str, np.ndarray]:

@@ -1,0 +1,1 @@
+"""Estimate a scenario from unaligned families, and adapt a model to it."""
