@@ -93,7 +93,7 @@ class Parameters:
 
     def expected_columns(self, tree: Tree, root_length: int) -> float:
         """A generous estimate. Insertions breed insertions, so it grows exponentially with the tree's height."""
-        inserted, deleted = (np.arange(1, len(chances) + 1) @ chances for chances in self.length_chances())
+        inserted, deleted = (float(np.arange(1, len(law) + 1) @ law) for law in self.length_chances())
         gain, loss = self.insertion_rate * inserted, self.deletion_rate * deleted
         growth = math.exp(min(max(gain - loss, 0) * tree.height(), 100))
         return float((root_length + 1) * (1 + gain * growth * sum(tree.lengths)))
