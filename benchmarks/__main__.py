@@ -14,7 +14,9 @@ import typer
 
 from benchmarks import codons, cost, large, masking, quality, report
 from benchmarks.bench import Bench
+from benchmarks.bias import bias
 from benchmarks.figure import figure
+from benchmarks.like import like
 from benchmarks.processes import run
 from benchmarks.table import HEAD, Row
 from benchmarks.tradeoff import tradeoff
@@ -43,6 +45,8 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "parts": large.parts,
     "codons": codons.codons,
     "masking": masking.masking,
+    "bias": bias,
+    "like": like,
     "report": report.page,
     "residues": report.residue_confidence,
     "figure": figure,
@@ -73,7 +77,7 @@ def benchmark(
     if unknown := set(only or ()) - SECTIONS.keys():
         raise typer.BadParameter(f"no section {min(unknown)!r}; choose from {', '.join(SECTIONS)}")
     chosen = [section for name, section in SECTIONS.items() if not only or name in only]
-    if {figure, tradeoff} & set(chosen) and not find_spec("matplotlib"):
+    if {bias, figure, tradeoff} & set(chosen) and not find_spec("matplotlib"):
         raise BetaAlignError("the plots need matplotlib: pip install '.[benchmarks]'")
     version = run([program, "--version"]).out.strip()
     extent = f"the first {families} families of each set" if families else "whole sets"
