@@ -9,7 +9,7 @@ from statistics import median, quantiles
 import numpy as np
 
 from benchmarks.bench import OURS, Bench
-from benchmarks.sets import SHORT, WIDE
+from benchmarks.sets import REAL, SHORT, WIDE
 from benchmarks.table import Row, noting_failures, ratio
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import PROTEIN
@@ -90,17 +90,20 @@ def _smoothness(html: Path, size: str) -> Iterator[Row]:
 def residue_confidence(bench: Bench) -> Iterator[Row]:
     """The truth is the share of a residue's partners that are right. AUROC is for having most of them right."""
     aligner = Aligner()
-    for name in (*SHORT, *WIDE):
-        claims, truths = [], []
+    for name in (*SHORT, *WIDE, *REAL):
+        claims, truths, letters = [], [], []
         for source in (families := bench.family_set(name)).inputs:
             records, reference = read_records(source), families.reference(source)
             result = aligner.align(records, ensemble=True)
             report = Report.of(name, result.alignment, result.family.alphabet, result.ensemble, models=())
-            columns = dict(zip(reference.records, reference.layout.columns, strict=True))
-            truth = Layout([columns[record] for record in records], reference.layout.width)
+            places = {record.header: row for row, record in enumerate(reference.records)}
+            rows = [places[record.header] for record in records]
+            truth = Layout([reference.layout.columns[row] for row in rows], reference.layout.width)
+            letters += [reference.records[row].letters for row in rows]
             claims += [report.residues[row] for row in range(len(records))]
             truths.append(agreement(result.alignment.layout, truth))
-        claimed, true = np.concatenate(claims), np.concatenate(truths)
+        core = np.array([letter.isupper() for letter in "".join(letters)])
+        claimed, true = np.concatenate(claims)[core], np.concatenate(truths)[core]
         error, area = calibration_error(claimed, true), auroc(claimed, true >= 0.5)
         yield Row("Calibration error of residues", name, "at most 0.03", f"{error:.4f}", "", error <= 0.03)
         yield Row("Confidence AUROC of residues", name, "at least 0.90", f"{area:.4f}", "", area >= 0.9)

@@ -53,6 +53,12 @@ def test_a_region_has_the_samples_alternatives_and_their_votes(report_of):
     assert not report_of(CHOSEN, 0.95, [SHIFTED]).regions
 
 
+def test_samples_are_counted_only_beside_a_choice_that_some_of_them_have(report_of, html_of):
+    assert "1 of 2 samples" in html_of(report_of(CHOSEN, DOUBT, [SHIFTED, CHOSEN]))
+    page = html_of(report_of(CHOSEN, DOUBT, [SHIFTED, SHIFTED]))
+    assert "of 2 samples" not in page and "the samples all differ" in page
+
+
 def test_an_alternative_shows_a_letter_from_across_a_long_gap(report_of):
     whole = "GGGGA" + "C" * 20 + "ATTTT"
     chosen, sample = [whole, "GGGG" + "-" * 21 + "ATTTT"], [whole, "GGGGA" + "-" * 21 + "TTTT"]
