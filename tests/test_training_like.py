@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -85,6 +86,17 @@ def test_threads_do_not_change_the_result(betaalign, quick):
         assert "column error" in betaalign(*COMMAND, "--threads", threads).err
         results.append([Path(name).read_bytes() for name in ("model", "model.scenario.toml")])
     assert results[0] == results[1]
+
+
+def test_a_run_by_minutes_is_resumed(betaalign, quick, monkeypatch):
+    write_families(DECAY, 12)
+    command = ("train", "--like", "set/in", "--minutes", 0.001, "-o", "model")
+    with monkeypatch.context() as patch:
+        patch.setattr(adaptation, "compare", Mock(side_effect=InputError("stopped")))
+        assert "stopped" in betaalign(*command, "--quiet").refusal
+    assert "--resume" in betaalign(*command).refusal
+    assert "column error" in betaalign(*command, "--resume").err
+    assert sorted(map(str, Path().glob("model*"))) == ["model", "model.log.tsv", "model.scenario.toml"]
 
 
 def test_a_model_is_no_gain_over_itself():
