@@ -15,7 +15,7 @@ def limit_lanes(lanes: int, /) -> int:
     """Use vectors of at most 4, 8 or 16 floats. Returns the width now in use."""
 
 class Family:
-    """Sequences with a pair HMM for each pair, in the order (0, 1), (0, 2), ..., (1, 2), ..."""
+    """Sequences with a pair HMM for each pair, in the order (0, 1), (0, 2), ..., (1, 2), ..., or for the given."""
 
     def __init__(
         self,
@@ -24,6 +24,7 @@ class Family:
         odds: ArrayLike,  # tables by codes by codes
         tables: ArrayLike,  # one per pair
         gap_weights: ArrayLike,  # pairs by four: short, long, huge, and huge at an end
+        pairs: ArrayLike = ...,
         /,
     ) -> None: ...
     def expected_events(self, threads: int, /) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]:
@@ -34,6 +35,11 @@ class Family:
 
     def context_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
         """For an alignment as rows by columns: minus its pairs' log probabilities, and their gradient per letter."""
+
+    def align_by_panel(
+        self, row_weights: ArrayLike, threads: int, /
+    ) -> tuple[list[NDArray[np.int32]], NDArray[np.float32]]:
+        """Each row's columns, and each column's doubt. `native/panel.hpp` says which pairs the family must have."""
 
 class Network:
     def __init__(self, tensors: Mapping[str, ArrayLike], /) -> None: ...

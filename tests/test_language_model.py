@@ -111,7 +111,7 @@ def test_windows_cover_each_letter_once_and_far_from_the_cuts(length):
 def test_batches_and_windows_give_each_sequence_its_own_states():
     model = LanguageModel(SMALLEST.locate(), "cpu")
     sequences = [PROTEIN.encode(letters) for letters in (ROWS[0] * 19, ROWS[1], "MKXBZJ", ROWS[2][:20])]
-    together = model.features(sequences, Work(2))
+    together = model.read(sequences, np.asarray, Work(2))
     assert [table.shape for table in together] == [(len(codes), model.width) for codes in sequences]
     for codes, table in zip(sequences, together, strict=True):
         (alone,) = model.states([codes[:WINDOW]])

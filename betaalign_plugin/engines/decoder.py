@@ -7,18 +7,22 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.alphabet import PROTEIN, Alphabet
 from betaalign_plugin.engines.candidates import pair_shares, propose, remoteness
-from betaalign_plugin.engines.context.encoder import Table
 from betaalign_plugin.engines.context.evidence import evidence_of
+from betaalign_plugin.engines.context.panel import Panel
 from betaalign_plugin.engines.family import estimate_family, fit_family
 from betaalign_plugin.engines.graph import Graph
+from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.lattice import sample_lattice
+from betaalign_plugin.engines.limits import DECODER_LENGTH
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.engines.work import Work
 
 _COLUMN_TOLL = 0.1  # without it, a path could gain by splitting columns into many doubtful ones
+_PANEL_SAMPLE = 8
 _PAIR_WEIGHT = 0.5
 _REMOTE_PAIR_WEIGHT = 20  # in a remote family few columns are whole, and right pairs are what can be had
 
@@ -30,7 +34,7 @@ class _Proposal(NamedTuple):
     verdicts: Floats  # per edge; a column's probability stands at one of its edges
     bonuses: Floats
     ensemble: list[Layout]
-    contexts: list[Table] | None
+    in_context: bool
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,16 @@ class Decoder:
         fit = fit_family([first.codes, second.codes], self.models[0].substitution)
         return Layout.of(fit.progressive.T[fit.order.argsort()])
 
+    def panel(self, rows: Sequence[Row], tree: GuideTree, work: Work) -> Panel | None:
+        """For a large family that a few of its rows show to be remote proteins. Pooled models have no common panel."""
+        model, *others = self.models
+        if others or not model.context or self.alphabet is not PROTEIN or max(map(len, rows)) > DECODER_LENGTH:
+            return None
+        sample = [rows[tree.first_leaf(node)] for node in tree.clades(tree.root, _PANEL_SAMPLE)]
+        codes, profiles = [row.codes for row in sample], [row.profile for row in sample]
+        estimate = estimate_family(codes, model.substitution, work.threads, profiles)
+        return Panel(model.context, model.substitution) if model.context.of_remote_proteins(estimate, work) else None
+
     def __call__(self, family: Sequence[Row], draws: int = 0, threads: int = 1) -> Decoded:
         """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty."""
         proposals = []
@@ -70,15 +84,15 @@ class Decoder:
         probability = np.bincount(column_of, verdicts).astype(float)[column_of]
         path = graph.heaviest_path(probability - _COLUMN_TOLL + bonuses)
         ensemble = [layout for proposal in proposals for layout in proposal.ensemble]
-        contexts = proposals[0].contexts if len(proposals) == 1 else None  # each model has contexts of its own
-        return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble, contexts)
+        in_context = any(proposal.in_context for proposal in proposals)
+        return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble, in_context)
 
     def _propose(self, model: Model, family: Sequence[Row], seed: int, draws: int, threads: int) -> _Proposal:
         codes, profiles = [row.codes for row in family], [row.profile for row in family]
         estimate = estimate_family(codes, model.substitution, threads, profiles)
-        known, rows = [family[row].context for row in estimate.order], estimate.order.argsort()
-        fit, contexts = model.context.fit(estimate, known, threads) if model.context else (estimate.fit(threads), None)
-        if model.context and contexts:
+        rows = estimate.order.argsort()
+        fit, in_context = model.context.fit(estimate, threads) if model.context else (estimate.fit(threads), False)
+        if model.context and in_context:
             graph, lattice = Graph.of_path(fit.progressive), None
             verdicts = model.context.judge(evidence_of(fit))
             pairs = pair_shares(fit, fit.lookahead.support(graph.places)[:, 0])
@@ -96,5 +110,5 @@ class Decoder:
             verdicts,
             (_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * pairs,
             ensemble,
-            contexts and [contexts[row] for row in rows],
+            in_context,
         )

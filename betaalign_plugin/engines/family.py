@@ -79,9 +79,7 @@ def estimate_family(
     frequencies = letters + prior.composition * general.frequencies
     substitution = Substitution(general.alphabet, frequencies / frequencies.sum(), general.exchange)
 
-    shares = general.alphabet.membership * substitution.frequencies
-    shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
-    filled = [shares[codes] if profile is None else profile for codes, profile in zip_longest(sequences, profiles)]
+    filled = profiles_of(sequences, profiles, substitution)
     tables = np.full(len(first), np.searchsorted(DISTANCES, prior.first_distance))
     family = _family(sequences, filled, substitution, tables, np.tile(_FIRST_GAP_RATES, (len(first), 1)))
     coded_matches, gaps, _ = family.expected_events(threads)
@@ -117,6 +115,15 @@ def estimate_family(
     filled = [filled[row] for row in order]
     hmms = _family(ordered, filled, substitution, np.rint(places[reordered]).astype(np.intp), gap_rates[reordered])
     return Estimate(order, ordered, filled, substitution, square, indel_rates, weights, traits, hmms)
+
+
+def profiles_of(
+    sequences: Sequence[Codes], given: Sequence[Profile | None], substitution: Substitution
+) -> list[Profile]:
+    """Where none is given, an ambiguity code is split by the states' frequencies."""
+    shares = substitution.alphabet.membership * substitution.frequencies
+    shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+    return [shares[codes] if profile is None else profile for codes, profile in zip_longest(sequences, given)]
 
 
 def _gap_rates(gaps: NDArray[np.float32], sites: Floats, distances: Floats, tree: Ints) -> tuple[Floats, Floats]:

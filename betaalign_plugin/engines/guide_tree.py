@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -62,6 +62,27 @@ class GuideTree:
             for child in self.children(split):
                 heapq.heappush(largest, (-self.sizes[child], next(order), child, depth + 1))
         return {clade: depth for _, _, clade, depth in sorted(largest)}
+
+    def first_leaf(self, node: int) -> int:
+        while children := self.children(node):
+            node = children[0]
+        return node
+
+    def subtree(self, root: int, tips: Container[int] = ()) -> tuple[Self, dict[int, int]]:
+        """The tree from a node down to the leaves or the given tips; and those, in its order, each with its depth."""
+        parents: list[int] = []
+        leaves: dict[int, int] = {}
+        depths: dict[int, int] = {}
+        waiting = [(root, -1, 0)]
+        while waiting:
+            node, parent, depth = waiting.pop()
+            if node < self.rows or node in tips:
+                leaves[len(parents)] = len(depths)
+                depths[node] = depth
+            else:
+                waiting += [(child, len(parents), depth + 1) for child in reversed(self.children(node))]
+            parents.append(parent)
+        return self.of_parents(parents, leaves), depths
 
     def relabelled(self, groups: Sequence[Sequence[int]]) -> Self:
         """With each leaf replaced by none, one or several; the groups together number the new leaves from 0."""

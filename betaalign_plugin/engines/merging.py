@@ -8,19 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.alphabet import Alphabet, Profile
+from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
 from betaalign_plugin.engines.work import Work
 
 CLADES = 12  # aligned at once
+CROWN_CLADES = 160
 _ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
 _CROWDED = 300  # rows, past which insertions at one place share columns, or the width would grow with the rows
 
 Columns = NDArray[np.int32]
 AlignRows = Callable[[Sequence[Row], Work], Decoded]
+AlignCrown = Callable[[Sequence[Row], GuideTree, Work], Decoded]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +49,17 @@ class Merged:
 
 
 def align_many(
-    rows: Sequence[Row | Clade], tree: GuideTree, alphabet: Alphabet, align: AlignRows, work: Work
+    rows: Sequence[Row | Clade],
+    tree: GuideTree,
+    alphabet: Alphabet,
+    align: AlignRows,
+    work: Work,
+    align_crown: AlignCrown | None = None,
 ) -> Decoded:
+    """`align_crown` takes the place of the top merges: it joins many clades at once, along their tree."""
     plan = {tree.root: tree.clades(tree.root, CLADES)}
+    if align_crown:
+        crown, plan[tree.root] = tree.subtree(tree.root, tree.clades(tree.root, CROWN_CLADES))
     nodes = [tree.root]
     for node in nodes:
         for part in plan[node]:
@@ -66,7 +76,9 @@ def align_many(
 
     def merge_node(node: int, share: Work) -> Merged:
         parts = [clades.pop(part) if part in plan else _as_clade(rows[part]) for part in plan[node]]
-        return merge(parts, list(plan[node].values()), alphabet, align([part.row for part in parts], share))
+        own = [part.row for part in parts]
+        decoded = align_crown(own, crown, work) if align_crown and node == tree.root else align(own, share)
+        return merge(parts, list(plan[node].values()), alphabet, decoded)
 
     for height in sorted(levels):
         for node, merged in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
@@ -94,23 +106,18 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     users[widened] = 1
     confidence[users > 1] = 0
 
-    shares = [0.5**depth * part.held for part, depth in zip(parts, depths, strict=True)]
-    held, reached = np.zeros(width), np.zeros(width)
-    for part, depth, own, columns in zip(parts, depths, shares, decoded.layout.columns, strict=True):
-        held[columns] += own
-        reached += 0.5**depth * np.interp(np.arange(width), columns, part.reached, left=0, right=0)
+    states = len(alphabet.states)
+    counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
+    for part, depth, columns in zip(parts, depths, decoded.layout.columns, strict=True):
+        weight = 0.5**depth
+        profile = alphabet.shares[part.row.codes] if part.row.profile is None else part.row.profile
+        counts[columns] += weight * part.held[:, None] * profile
+        held[columns] += weight * part.held
+        reached += weight * np.interp(np.arange(width), columns, part.reached, left=0, right=0)
     share = held / (reached + _ABSENCE_PAST_AN_END * (1 - reached))
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
-
-    def mean_of(tables: Sequence[Profile]) -> Profile:
-        sums = np.zeros((width, tables[0].shape[1]))
-        for table, own, columns in zip(tables, shares, decoded.layout.columns, strict=True):
-            sums[columns] += own[:, None] * table
-        return (sums[kept] / held[kept, None]).astype(np.float32)
-
-    rows = [part.row for part in parts]
-    profile = mean_of([alphabet.shares[row.codes] if row.profile is None else row.profile for row in rows])
-    row = Row(alphabet.consensus(profile), profile, mean_of(decoded.contexts) if decoded.contexts else None)
+    profile = (counts[kept] / held[kept, None]).astype(np.float32)
+    row = Row(alphabet.consensus(profile), profile)
     return Merged(Clade(size, row, widened[kept], held[kept], reached[kept], confidence), layout)
 
 

@@ -41,7 +41,8 @@ def align_codes(
 
             return align_many(distinct, guide, alphabet, sample, work).layout
 
-        best = align_many(distinct, guide, alphabet, replace(segmenter, decoder=decoder).align, work)
+        panel = decoder.panel(distinct, guide, work)
+        best = align_many(distinct, guide, alphabet, replace(segmenter, decoder=decoder).align, work, panel)
         return replace(best, ensemble=map(drawn, range(draws)))
 
     return on_distinct(rows, draws, align_distinct)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Codes, Profile
-from betaalign_plugin.engines.context.encoder import Table
 from betaalign_plugin.engines.substitution import Floats
 
 
@@ -18,14 +17,12 @@ class Row:
 
     codes: Codes
     profile: Profile | None = None
-    context: Table | None = None  # of a group, the mean of its rows' contexts
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, places: slice | NDArray[np.intp]) -> "Row":
-        tables = (None if table is None else table[places] for table in (self.profile, self.context))
-        return Row(self.codes[places], *tables)
+        return Row(self.codes[places], None if self.profile is None else self.profile[places])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +30,7 @@ class Decoded:
     layout: Layout
     confidence: Floats
     ensemble: Iterable[Layout] = ()
-    contexts: Sequence[Table] | None = None  # of the rows, if they were read
+    in_context: bool = False  # whether an encoder made it, in place of the decoder's network
 
 
 def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], Decoded]) -> Decoded:
@@ -49,10 +46,7 @@ def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], De
         columns = [*layout.columns, np.zeros(0, np.int32)]
         return Layout([columns[place] for place in places], layout.width)
 
-    contexts = decoded.contexts and [
-        decoded.contexts[place][: len(row)] for row, place in zip(rows, places, strict=True)
-    ]
-    return Decoded(restored(decoded.layout), decoded.confidence, map(restored, decoded.ensemble), contexts)
+    return Decoded(restored(decoded.layout), decoded.confidence, map(restored, decoded.ensemble))
 
 
 def distinct_rows(rows: Sequence[Row]) -> tuple[list[Row], list[int]]:

@@ -10,7 +10,7 @@ namespace betaalign {
 
 constexpr int CURSOR_FEATURES = 42;
 
-// A family with a model for each pair of rows, in the order (0, 1), (0, 2), ..., (1, 2), ...
+// A family with a model for some pairs of rows; if it is complete, for (0, 1), (0, 2), ..., (1, 2), ...
 struct Family {
     struct Pair {
         int a, b, table;
@@ -21,6 +21,7 @@ struct Family {
     std::vector<Pair> pairs;
     std::vector<float> odds;  // tables by codes by codes
     int codes, states;
+    bool complete;
 
     int rows() const { return sequences.size(); }
     int length(int row) const { return sequences[row].length(); }
@@ -38,6 +39,16 @@ struct Family {
         return std::max(1, int(std::min({double(threads), all / 3e5, 2e7 / largest})));
     }
 };
+
+template <int L>
+void add_matches(const Diagonal& diagonal, const Row& a, const Row& b, std::vector<Match>& matches, Lanes<L> lanes) {
+    Span span = span_above(diagonal.boundary, diagonal.size, LEAST_POSTERIOR, lanes);
+    for (int k = span.first; k <= span.last; ++k) {
+        int i = diagonal.top - k, j = diagonal.sum - i;
+        float probability = diagonal.boundary[k] * diagonal.share[MATCH][k];
+        if (probability > LEAST_POSTERIOR && i < a.length() && j < b.length()) matches.push_back({i, j, probability});
+    }
+}
 
 class Lookahead {
 public:
@@ -187,17 +198,11 @@ private:
         // Inside a long gap, a cell's posterior is that of the gap times the weight of opening another.
         Band band(length_a + length_b + 1, max_width, lesser(1e-5f, 0.05f * pair.weight[LONG_GAP]));
         std::vector<Match> matches;
-        hmm.run(family.sequences[pair.a], family.sequences[pair.b], family.model(pair),
-                [&](const Diagonal& diagonal, auto lanes) {
-                    band.keep(diagonal, lanes);
-                    Span span = span_above(diagonal.boundary, diagonal.size, LEAST_POSTERIOR, lanes);
-                    for (int k = span.first; k <= span.last; ++k) {
-                        int i = diagonal.top - k, j = diagonal.sum - i;
-                        float probability = diagonal.boundary[k] * diagonal.share[MATCH][k];
-                        if (probability > LEAST_POSTERIOR && i < length_a && j < length_b)
-                            matches.push_back({i, j, probability});
-                    }
-                });
+        const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
+        hmm.run(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
+            band.keep(diagonal, lanes);
+            add_matches(diagonal, a, b, matches, lanes);
+        });
         band.finish();
         bands[index] = std::move(band);
         keep(direct, pair.a, pair.b, matches);

@@ -3,6 +3,7 @@
 #include "distances.hpp"
 #include "folding.hpp"
 #include "gradient.hpp"
+#include "panel.hpp"
 #include "progressive.hpp"
 #include "rescoring.hpp"
 #include "sampler.hpp"
@@ -11,10 +12,13 @@ using namespace betaalign;
 
 namespace {
 
-Family make_family(const std::vector<Array<uint8_t>>& sequences, const std::vector<Array<float>>& profiles,
-                   const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights) {
-    const int rows = sequences.size(), pairs = rows * (rows - 1) / 2;
-    require(rows >= 2 && sequences.size() <= MAX_ROWS, "a family has 2 to 32 sequences");
+Family family_of_pairs(const std::vector<Array<uint8_t>>& sequences, const std::vector<Array<float>>& profiles,
+                       const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights,
+                       const Array<int32_t>& paired) {
+    require(sequences.size() >= 2 && sequences.size() <= 4096, "too few or too many sequences");
+    require_shape(paired, {ANY, 2}, "a pair has two rows");
+    const int rows = sequences.size(), pairs = paired.shape(0);
+    require_between(paired, 0, rows - 1, "no such row");
     require(odds.ndim() == 3 && odds.shape(1) == odds.shape(2) && odds.shape(1) <= 256, "odds must be square tables");
     require_between(odds, 1e-9, 1e6, "odds out of range");
     require_shape(tables, {pairs}, "each pair needs a table");
@@ -22,7 +26,7 @@ Family make_family(const std::vector<Array<uint8_t>>& sequences, const std::vect
     require_shape(gap_weights, {pairs, GAP_KINDS + 1}, "each pair needs four gap weights");
     require_between(gap_weights, 1e-9, 1, "gap weights out of range");
     require(profiles.size() == sequences.size() && profiles[0].ndim() == 2, "each sequence needs a profile");
-    Family family{{}, {}, vector_of(odds), int(odds.shape(1)), int(profiles[0].shape(1))};
+    Family family{{}, {}, vector_of(odds), int(odds.shape(1)), int(profiles[0].shape(1)), false};
     require_states(family.states);
     require(family.states <= family.codes, "a state has no odds");
     for (int row = 0; row < rows; ++row) {
@@ -34,12 +38,48 @@ Family make_family(const std::vector<Array<uint8_t>>& sequences, const std::vect
         require_between(profiles[row], 0, 100, "shares out of range");
         family.sequences.push_back({vector_of(sequence), vector_of(profiles[row]), {}});
     }
-    for (int a = 0, pair = 0; a < rows; ++a)
-        for (int b = a + 1; b < rows; ++b, ++pair) {
-            const float* weight = gap_weights.data(pair);
-            family.pairs.push_back({a, b, tables.at(pair), {weight[0], weight[1], weight[2], weight[3]}});
-        }
+    for (int pair = 0; pair < pairs; ++pair) {
+        const float* weight = gap_weights.data(pair);
+        family.pairs.push_back(
+            {paired.at(pair, 0), paired.at(pair, 1), tables.at(pair), {weight[0], weight[1], weight[2], weight[3]}});
+    }
     return family;
+}
+
+Family make_family(const std::vector<Array<uint8_t>>& sequences, const std::vector<Array<float>>& profiles,
+                   const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights) {
+    require(sequences.size() >= 2 && sequences.size() <= MAX_ROWS, "a family has 2 to 32 sequences");
+    std::vector<int32_t> paired;
+    for (int a = 0; a < int(sequences.size()); ++a)
+        for (int b = a + 1; b < int(sequences.size()); ++b) paired.insert(paired.end(), {a, b});
+    Family family =
+        family_of_pairs(sequences, profiles, odds, tables, gap_weights, array_of(paired).reshape(Shape{-1, 2}));
+    family.complete = true;
+    return family;
+}
+
+py::tuple align_by_panel(const Family& family, const Array<float>& weights, int threads) {
+    const int rows = family.rows();
+    require_shape(weights, {rows}, "each row needs a weight");
+    require_between(weights, 1e-6, 1, "weights out of range");
+    require(int(family.pairs.size()) >= rows - 1, "each join needs a pair");
+    std::vector<int> groups(rows);
+    std::iota(groups.begin(), groups.end(), 0);
+    for (auto link = family.pairs.end() - (rows - 1); link != family.pairs.end(); ++link) {
+        const int a = groups[link->a], b = groups[link->b];
+        require(a != b, "the last pairs must make a tree");
+        std::replace(groups.begin(), groups.end(), b, a);
+    }
+    std::vector<float> doubts, row_weights = vector_of(weights);
+    std::vector<std::vector<int>> places;
+    {
+        Unlocked unlocked;
+        Panel panel(family, row_weights, threads);
+        doubts = panel.align(), places = std::move(panel.places);
+    }
+    py::list columns;
+    for (auto& own : places) columns.append(array_of(own));
+    return py::make_tuple(columns, array_of(doubts));
 }
 
 Family in_context(Family family, const std::vector<Array<float>>& contexts, float letter_weight) {
@@ -126,6 +166,7 @@ py::tuple expected_events(const Family& family, int threads) {
 }
 
 Lookahead make_lookahead(const Family& family, const Array<float>& weights, const Array<float>& traits, int threads) {
+    require(family.complete, "every pair needs a model");
     require_shape(weights, {family.rows()}, "each row needs a weight");
     require_between(weights, 0, 1, "weights out of range");
     require_shape(traits, {family.rows(), family.rows(), ANY}, "each pair needs traits");
@@ -371,6 +412,8 @@ PYBIND11_MODULE(_kernel, module) {
 
     py::class_<Family>(module, "Family")
         .def(py::init(&make_family))
+        .def(py::init(&family_of_pairs))
+        .def("align_by_panel", &align_by_panel)
         .def("expected_events", &expected_events)
         .def("in_context", &in_context)
         .def("context_loss", &context_loss);

@@ -60,7 +60,7 @@ private:
     bool turned = false;
     std::vector<float> of_a, of_b;      // states, then embeddings, by letters; their dot products give a match's odds
     std::vector<float> gaps_a, gaps_b;  // kinds by the other row's cursors: the weight of taking letters of this one
-    std::vector<float> rolling, shares, odds, boundary, visit;
+    std::vector<float> table, rolling, shares, odds, boundary, visit;
     std::vector<int32_t> rolling_exponent;
     std::vector<float> forward_total, forward_in_a, forward_in_b;
     std::vector<int32_t> forward_exponent;
@@ -69,6 +69,7 @@ private:
     double both_passes(const Row& a, const Row& b, const PairModel& model, const Corridor& corridor, Visitor& visitor,
                        Lanes<L> lanes) {
         prepare(a, b, model, corridor.cells + 2 * MAX_LANES);
+        if (embedded) tabulate(model.states, lanes);
         size_t place = MAX_LANES;
         sweep(corridor, model, lanes,
               [&](int, int low, int size, const float* total, const int32_t* exponent, int offset_b) {
@@ -176,7 +177,10 @@ private:
         exponents(-2)[-1] = 0;
         for (int sum = 0; sum <= length_a + length_b; ++sum) {
             int low = corridor.low[sum], size = corridor.high[sum] - low + 1, offset_b = length_b - sum + low;
-            multiply_profiles(low, size, offset_b, model.states, lanes);
+            if (embedded)
+                look_up(low, size, offset_b);
+            else
+                multiply_profiles(low, size, offset_b, model.states, lanes);
             if (model.partners) insist(sum, low, size, model.partners);
             if (sum == 0) odds[0] = 1;
             advance(sum, low, size, offset_b, lanes);
@@ -193,20 +197,42 @@ private:
         using Vector = typename Floats<L>::Vector;
         for (int block = 0; block < size; block += L) {
             const float *a = &of_a[low + block], *b = &of_b[offset_b + block];
-            auto dot = [&](int count, float* out) {
-                Vector sums[4] = {};
-                for (int done = 0; done < count; done += 4)
-                    for (int k = 0; k < 4; ++k, a += stride, b += stride_b)
-                        sums[k] += *(const Vector*)a * *(const Vector*)b;
-                *(Vector*)out = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-            };
-            float *match = &odds[block], likeness[L];
-            dot(states, match);
-            if (!embedded) continue;
-            dot(embedded, likeness);
-#pragma omp simd simdlen(L)
-            for (int k = 0; k < L; ++k) match[k] *= fast_exp(lesser(greater(likeness[k], -20.f), 20.f));
+            Vector sums[4] = {};
+            for (int state = 0; state < states; state += 4)
+                for (int k = 0; k < 4; ++k, a += stride, b += stride_b)
+                    sums[k] += *(const Vector*)a * *(const Vector*)b;
+            *(Vector*)&odds[block] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
         }
+    }
+
+    // With embeddings the dot products are most of the work, so they are taken once, and for four letters at a time.
+    template <int L>
+    void tabulate(int states, Lanes<L>) {
+        using Vector = typename Floats<L>::Vector;
+        table.assign(size_t(length_a + 5) * stride_b, 0.f);
+        for (int first = 1; first <= length_a; first += 4)
+            for (int block = 0; block < length_b; block += L) {
+                Vector sums[2][4] = {};
+                for (int part : {0, 1})
+                    for (int k = part ? states : 0; k < states + part * embedded; ++k)
+                        for (int i = 0; i < 4; ++i)
+                            sums[part][i] += of_a[size_t(k) * stride + first + i] *
+                                             *(const Vector*)&of_b[size_t(k) * stride_b + block];
+                float letters[4 * L], likeness[4 * L];
+                std::memcpy(letters, sums[0], sizeof letters), std::memcpy(likeness, sums[1], sizeof likeness);
+#pragma omp simd simdlen(L)
+                for (int k = 0; k < 4 * L; ++k) letters[k] *= fast_exp(lesser(greater(likeness[k], -20.f), 20.f));
+                for (int i = 0; i < 4; ++i)
+                    std::memcpy(&table[size_t(first + i) * stride_b + block + 1], letters + i * L, sizeof(Vector));
+            }
+    }
+
+    // The table has a blank all round it, for the cursors at the start in either direction.
+    void look_up(int low, int size, int offset_b) {
+        const long step = turned ? -stride_b - 1 : stride_b + 1;
+        const float* first = &table[turned ? size_t(length_a + 1 - low) * stride_b + length_b - offset_b
+                                           : size_t(low) * stride_b + offset_b + 1];
+        for (int k = 0; k < size; ++k) odds[k] = first[k * step];
     }
 
     void insist(int sum, int low, int size, const int* partners) {

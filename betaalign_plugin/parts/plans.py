@@ -1,6 +1,6 @@
 """How distinct rows are divided into parts, and how the parts' alignments become one."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -72,22 +72,23 @@ class Clades:
 
     def parts(self) -> list[Part]:
         tree = GuideTree(self.joins)
-        subtrees = (_subtree(tree, node) for node in self.nodes)
+        subtrees = (tree.subtree(node) for node in self.nodes)
         return [Part([(row, slice(None)) for row in depths], subtree) for subtree, depths in subtrees]
 
     def join(self, rows: Sequence[Row], aligned: Sequence[Decoded], segmenter: Segmenter, work: Work) -> Decoded:
         tree, alphabet = GuideTree(self.joins), segmenter.decoder.alphabet
-        members = {node: _subtree(tree, node)[1] for node in self.nodes}
+        members = {node: tree.subtree(node)[1] for node in self.nodes}
         layouts = {node: part.layout for node, part in zip(self.nodes, aligned, strict=True)}
         clades = {
             node: merge([Clade.of_row(rows[row]) for row in depths], list(depths.values()), alphabet, part).clade
             for (node, depths), part in zip(members.items(), aligned, strict=True)
         }
-        crown, tips = _subtree(tree, tree.root, members)
+        crown, tips = tree.subtree(tree.root, members)
         if len(tips) == 1:
             joined = replace(aligned[0], layout=Layout.of(np.ones((1, aligned[0].layout.width), bool)))
         else:
-            joined = align_many([clades.get(tip) or rows[tip] for tip in tips], crown, alphabet, segmenter.align, work)
+            leaves, panel = [clades.get(tip) or rows[tip] for tip in tips], segmenter.decoder.panel(rows, tree, work)
+            joined = align_many(leaves, crown, alphabet, segmenter.align, work, panel)
         columns = dict(zip(tips, joined.layout.columns, strict=True))
         for node, depths in members.items():
             columns |= {row: columns[node][own] for row, own in zip(depths, layouts[node].columns, strict=True)}
@@ -95,20 +96,3 @@ class Clades:
 
 
 Plan = Segments | Clades
-
-
-def _subtree(tree: GuideTree, root: int, tips: Container[int] = ()) -> tuple[GuideTree, dict[int, int]]:
-    """The tree from a node down to the leaves or the given tips; and those, in its order, each with its depth."""
-    parents: list[int] = []
-    leaves: dict[int, int] = {}
-    depths: dict[int, int] = {}
-    waiting = [(root, -1, 0)]
-    while waiting:
-        node, parent, depth = waiting.pop()
-        if node < tree.rows or node in tips:
-            leaves[len(parents)] = len(depths)
-            depths[node] = depth
-        else:
-            waiting += [(child, len(parents), depth + 1) for child in reversed(tree.children(node))]
-        parents.append(parent)
-    return GuideTree.of_parents(parents, leaves), depths

@@ -10,9 +10,8 @@ from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.api import Aligner
 from betaalign_plugin.engines.context.encoder import Encoder
-from betaalign_plugin.engines.decoder import Decoder
+from betaalign_plugin.engines.family import estimate_family
 from betaalign_plugin.engines.model import load_model
-from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.training.context.network import Network
 
 # Typed from memory, after haemoglobin, myoglobin and leghaemoglobin. Each has its proximal histidine in lower case.
@@ -35,8 +34,8 @@ NATURAL = [("protein", GLOBINS), ("nucleotide", TRNAS)]
 
 
 def is_read(alphabet, sequences):
-    rows = [Row(ALPHABETS[alphabet].encode(letters)) for letters in sequences]
-    return Decoder([load_model(alphabet)])(rows).contexts is not None
+    model = load_model(alphabet)
+    return model.context.fit(estimate_family(list(map(model.alphabet.encode, sequences)), model.substitution), 1)[1]
 
 
 def marked_columns(alignment):
@@ -89,6 +88,15 @@ def test_many_rows_are_merged_alike_on_any_threads(aligned, mutated, alphabet, s
     one, three = aligned(family), aligned(family, threads=3)
     assert len(marked_columns(one)) == 1
     assert (list(one.rows()), one.confidence.tolist()) == (list(three.rows()), three.confidence.tolist())
+
+
+def test_a_panel_aligns_what_close_relatives_alone_share(aligned, letters, mutated):
+    loop = letters(40, PROTEIN.states)
+    family = [mutated(row[:60], 0.3, PROTEIN.states) + row[60:] for row in GLOBINS for _ in range(58)]
+    family += [family[0][:115] + own + family[0][115:] for own in (loop, loop[:20] + "W" + loop[20:])]
+    alignment = aligned(family)
+    assert len(marked_columns(alignment)) == 1
+    assert set(alignment.layout.columns[-2][120:150]) < set(alignment.layout.columns[-1])
 
 
 def test_the_ensemble_varies_where_the_confidence_is_low():

@@ -101,7 +101,11 @@ def valid_calls():
         _kernel.Lookahead(hmms, FIT.weights, FIT.traits, 2)
         return hmms.context_loss(truth)
 
+    def by_panel(*arguments):
+        return _kernel.Family(*arguments[:6]).align_by_panel(arguments[6], 2)
+
     return [
+        (by_panel, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
         (learn, [[np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences], 0.6, present.T]),
         (_kernel.pair_probabilities, [np.full((12, 9), 5.0)]),
         (_kernel.log_structures, [np.full((7, 9), 5.0)]),

@@ -1,7 +1,7 @@
 """ESM-2's hidden states for each letter. Only `protein-esm` imports this, and with it torch."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -37,19 +37,19 @@ class LanguageModel:
         self._layers = [round(depth * self._network.config.num_hidden_layers) for depth in _DEPTHS]
         self.width = len(self._layers) * self._network.config.hidden_size
 
-    def features(self, sequences: Sequence[Codes], work: Work) -> list[Table]:
-        """Letters by `width`, for sequences of any length."""
+    def read(self, sequences: Sequence[Codes], encoder: Callable[[Table], Table], work: Work) -> list[Table]:
+        """What the encoder makes of the states, for sequences of any length."""
         plans = [windows(len(codes)) for codes in sequences]
         pieces = [codes[stretch] for codes, plan in zip(sequences, plans, strict=True) for stretch, _ in plan]
 
-        def read(batch: list[int], _: Work) -> list[tuple[int, torch.Tensor]]:
+        def read_batch(batch: list[int], _: Work) -> list[Table]:
             torch.set_num_threads(1)  # threads take whole batches, so that their number does not change any sum
-            return list(zip(batch, self.states([pieces[number] for number in batch]), strict=True))
+            return [encoder(states.cpu().numpy()) for states in self.states([pieces[number] for number in batch])]
 
-        threads = torch.get_num_threads()
-        found = dict(pair for pairs in work.map(read, list(self.batches(list(map(len, pieces))))) for pair in pairs)
+        threads, batches = torch.get_num_threads(), list(self.batches(list(map(len, pieces))))
+        found = dict(zip(chain(*batches), chain(*work.stage("ESM-2", read_batch, batches)), strict=True))
         torch.set_num_threads(threads)
-        ordered = (found.pop(number).cpu().numpy() for number in range(len(pieces)))
+        ordered = (found.pop(number) for number in range(len(pieces)))
         return [np.concatenate([next(ordered)[kept] for _, kept in plan]) for plan in plans]
 
     def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:

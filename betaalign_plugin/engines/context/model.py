@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet
+from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes, Profile
 from betaalign_plugin.engines.context.encoder import LETTER_WEIGHT, NATURAL, Encoder, Table
 from betaalign_plugin.engines.context.evidence import EVIDENCE
 from betaalign_plugin.engines.context.pairing import FEATURES, is_structured, pairing_features
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from betaalign_plugin.engines.context.language_model import LanguageModel
 
 # In closer families the letters leave little in doubt but the order of indels, which takes the decoder and its trees.
-_LEAST_DISTANCE = {"nucleotide": 0.2, "protein": 0.7}
+_LEAST_RNA_DISTANCE, _LEAST_PROTEIN_DISTANCE = 0.2, 0.7
+_PROOF, _PROOF_LETTERS = 1.1, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,25 +38,28 @@ class ContextModel:
         if channels % 4 or not NATURAL < channels <= 512 or not self.judge.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
 
-    def fit(self, family: Estimate, known: Sequence[Table | None], threads: int) -> tuple[Fit, list[Table] | None]:
-        """The family's fit, and the contexts in it if they apply. `known` has those of rows that were read before."""
-        if family.mean_distance < _LEAST_DISTANCE[self.alphabet.name]:
-            return family.fit(threads), None
+    def fit(self, family: Estimate, threads: int) -> tuple[Fit, bool]:
+        """The family's fit, and whether contexts are in it."""
         if self.alphabet is NUCLEOTIDE:
-            if not is_structured(plain := family.fit(threads)):
-                return plain, None
+            plain = family.fit(threads)
+            if family.mean_distance < _LEAST_RNA_DISTANCE or not is_structured(plain):
+                return plain, False
             contexts = list(map(self.encoder, pairing_features(plain)))
-        else:
-            unread = [row for row, context in enumerate(known) if context is None]
-            read = self._read(family, unread, Work(threads))
-            contexts = [read[row] if context is None else context for row, context in enumerate(known)]
-            if np.concatenate([context[:, NATURAL] for context in contexts]).mean() < 0:
-                return family.fit(threads), None
-        return family.fit(threads, family.hmms.in_context(contexts, LETTER_WEIGHT)), contexts
+        elif not (contexts := self.of_remote_proteins(family, Work(threads))):
+            return family.fit(threads), False
+        return family.fit(threads, family.hmms.in_context(contexts, LETTER_WEIGHT)), True
 
-    def _read(self, family: Estimate, rows: list[int], work: Work) -> dict[int, Table]:
+    def of_remote_proteins(self, family: Estimate, work: Work) -> list[Table]:
+        """The rows' contexts; none if the rows are close, or look like random letters."""
+        if family.mean_distance < _LEAST_PROTEIN_DISTANCE:
+            return []
+        contexts = self.read_proteins(family.sequences, family.profiles, work)
+        natural = np.concatenate([context[:, NATURAL] for context in contexts])
+        # Short random rows can look natural by chance, while the farther apart rows are, the more contexts can gain.
+        least = _PROOF + _PROOF_LETTERS * len(contexts) / len(natural) - min(family.mean_distance, 2)
+        return contexts if natural.mean() >= least else []
+
+    def read_proteins(self, sequences: Sequence[Codes], profiles: Sequence[Profile], work: Work) -> list[Table]:
         if self.language_model:
-            features = self.language_model.features([family.sequences[row] for row in rows], work)
-        else:
-            features = [family.profiles[row] for row in rows]
-        return dict(zip(rows, work.map(lambda table, _: self.encoder(table), features), strict=True))
+            return self.language_model.read(sequences, self.encoder, work)
+        return list(work.map(lambda profile, _: self.encoder(profile), profiles))

@@ -51,4 +51,4 @@ def aligned(model: Model, family: Sequence[Codes]) -> tuple[Truth, bool]:
     ends = [columns[-1] + 1 for columns in decoded.layout.columns if len(columns) >= _LONGEST]
     present = decoded.layout.present()[:, : min(ends, default=None)]
     sequences = [codes[:length] for codes, length in zip(family, present.sum(axis=1), strict=True)]
-    return Truth(sequences, present), bool(decoded.contexts)
+    return Truth(sequences, present), decoded.in_context
