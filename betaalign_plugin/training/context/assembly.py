@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment, Layout, Record, index_of
+from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.calibration import auroc, calibration_error
 from betaalign_plugin.engines.context.encoder import LETTER_WEIGHT, Encoder
 from betaalign_plugin.engines.context.evidence import EVIDENCE, evidence_of
@@ -20,7 +22,8 @@ from betaalign_plugin.training.context.network import Network
 from betaalign_plugin.training.data import Truth
 from betaalign_plugin.training.judge import Cases, fit_judge, new_judge
 
-_JUDGE_DECAY = 3  # real families are few, and the judge would learn them by heart
+_FEW_DRAWS = 300  # the judge would learn so few by heart, were its weights not held down
+_LOOP_WEIGHT = 0.5  # structures say little of which letters belong together near a gap
 
 
 def assemble(
@@ -38,11 +41,11 @@ def assemble(
         contexts = list(map(encoder, lesson.by_row(lesson.features.float().numpy())))
         fit = lesson.family.fit(1, lesson.family.hmms.in_context(contexts, LETTER_WEIGHT))
         right = Truth(fit.sequences, lesson.present).holds(index_of(fit.progressive.T).T)
-        return Cases(evidence_of(fit), right, np.ones(len(right), np.float32)), _right_pairs(lesson, fit)
+        return Cases(evidence_of(fit), right, _weights(lesson, fit)), _right_pairs(lesson, fit)
 
     torch.manual_seed(0)
-    judge = new_judge(EVIDENCE)
-    fit_judge(judge, [cases for cases, _ in pool.map(tried, for_judge)], 0.005, np.random.default_rng(0), _JUDGE_DECAY)
+    judge, decay = new_judge(EVIDENCE), 3 if len(for_judge) < _FEW_DRAWS else 0.1
+    fit_judge(judge, [cases for cases, _ in pool.map(tried, for_judge)], 0.005, np.random.default_rng(0), decay)
     judge_tensors = {name: tensor.numpy() for name, tensor in judge.state_dict().items()}
 
     cases, pairs = zip(*pool.map(tried, held_out), strict=True)
@@ -59,6 +62,16 @@ def assemble(
     tensors |= {f"context.encoder.{name}": tensor for name, tensor in network.tensors().items()}
     tensors |= {f"context.judge.{name}": tensor for name, tensor in judge_tensors.items()}
     return Model(decoder.alphabet, tensors, {**decoder.notes, "context": {**notes, "validation": validation}})
+
+
+def _weights(lesson: Lesson, fit: Fit) -> NDArray[np.float32]:
+    """For proteins, a column counts in full if all its letters lie in the true alignment's gap-free blocks."""
+    outside = np.zeros(len(fit.progressive), bool)
+    if fit.substitution.alphabet is PROTEIN:
+        near_a_gap = np.convolve(~lesson.present.all(axis=0), np.ones(5))[2:-2] > 0
+        for true, found in zip(lesson.present, fit.progressive.T, strict=True):
+            outside[found] |= near_a_gap[true]
+    return np.where(outside, _LOOP_WEIGHT, 1).astype(np.float32)
 
 
 def _right_pairs(lesson: Lesson, fit: Fit) -> float:
