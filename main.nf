@@ -1,11 +1,13 @@
 #!/usr/bin/env nextflow
 
+include { BETAALIGN_DOWNLOAD } from './modules/betaalign/download/main'
 include { ALIGN_FAMILIES } from './subworkflows/align_families'
 include { TRAIN_MODEL } from './subworkflows/train_model'
 include { findFamilies ; withReference ; withTree } from './subworkflows/functions/families'
 include { checkedParameters ; helpText } from './subworkflows/functions/parameters'
+include { withdrawIndex } from './subworkflows/functions/report_index'
 include { prepareOutdir ; writeVersions } from './subworkflows/functions/results'
-include { stagedFile } from './subworkflows/functions/staging'
+include { stagedFile ; stagedFolder ; stagedModel ; taskName } from './subworkflows/functions/staging'
 
 workflow {
     if (params.help.toString() == 'true') {
@@ -22,18 +24,29 @@ workflow BETAALIGN {
 
     main:
     def families = withReference(withTree(options.input ? findFamilies(options.input) : [], options.tree), options)
-    prepareOutdir(options, families)
+    def examples = options.like ? findFamilies(options.like, 'like') : []
+    def model = stagedModel(options.model, options.esm_dir)
+    prepareOutdir(options, families, examples)
 
-    def ch_model = channel.of(options.model ? [[id: 'given'], stagedFile('model.safetensors', options.model)] : [[id: 'shipped'], []])
+    def ch_model = channel.of([[id: options.model ? 'given' : 'shipped'], model])
     def ch_versions = channel.empty()
     def ch_failures = channel.empty()
 
-    if (options.scenario) {
-        TRAIN_MODEL(stagedFile('scenario.toml', options.scenario), ch_model, options)
+    if (options.model == 'protein-esm' && !options.esm_dir) {
+        BETAALIGN_DOWNLOAD([id: options.model])
+        ch_model = BETAALIGN_DOWNLOAD.out.weights
+        ch_versions = ch_versions.mix(BETAALIGN_DOWNLOAD.out.versions)
+    }
+    if (options.scenario || examples) {
+        def source = examples
+            ? stagedFolder(examples.collectEntries { family -> [taskName(family.id) + '.fa', family.fasta] })
+            : stagedFile('scenario.toml', options.scenario)
+        TRAIN_MODEL(source, ch_model, options)
         ch_model = TRAIN_MODEL.out.model
         ch_versions = ch_versions.mix(TRAIN_MODEL.out.versions)
     }
     if (families) {
+        withdrawIndex(options.outdir.resolve('reports/index.html'))
         ALIGN_FAMILIES(families, ch_model, options)
         ch_failures = ALIGN_FAMILIES.out.failures
         ch_versions = ch_versions.mix(ALIGN_FAMILIES.out.versions)

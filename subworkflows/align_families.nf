@@ -2,13 +2,14 @@ include { BETAALIGN_ALIGNBATCH } from '../modules/betaalign/alignbatch/main'
 include { ALIGN_IN_PARTS } from './align_in_parts'
 include { GUIDE_FAMILIES } from './guide_families'
 include { batchesOf } from './functions/batches'
-include { publishFamily ; writeTable } from './functions/results'
-include { stagedFile ; stagedFolder } from './functions/staging'
+include { writeIndex } from './functions/report_index'
+include { publishFamily ; resultFiles ; writeTable } from './functions/results'
+include { stagedFile ; stagedFolder ; taskName } from './functions/staging'
 
 workflow ALIGN_FAMILIES {
     take:
     families // list of [id:, fasta:, tree:, reference:]
-    model // channel of one [meta, model file or []]
+    model // channel of one [meta, files of the model]
     options
 
     main:
@@ -17,17 +18,16 @@ workflow ALIGN_FAMILIES {
     def ch_rows = channel.empty()
     versions = channel.empty()
     if (options.parts > 1) {
-        // As in a batch, no id or file name reaches a shell.
+        // No file name reaches a shell, and the id only in quotes, to name the joined files and so the report.
         def byHash = unguided.collectEntries { family -> [family.id.md5(), family] }
         def ch_families = channel.fromList(byHash.keySet() as List).map { hash ->
             def family = byHash[hash]
-            [[id: hash], stagedFile('family.fa', family.fasta), family.tree ? stagedFile('tree.nwk', family.tree) : []]
+            [[id: hash, output_name: taskName(family.id)], stagedFile('family.fa', family.fasta), family.tree ? stagedFile('tree.nwk', family.tree) : []]
         }
         ALIGN_IN_PARTS(ch_families.combine(model).map { meta, fasta, tree, _model_meta, weights -> [meta, fasta, tree, weights] }, false)
-        def ch_joined = ALIGN_IN_PARTS.out.alignment.join(ALIGN_IN_PARTS.out.confidence).map { meta, alignment, confidence -> [meta, [alignment, confidence]] }
         ch_rows = ALIGN_IN_PARTS.out.messages
-            .join(ch_joined, remainder: true)
-            .flatMap { meta, messages, joined -> publishJoined(byHash[meta.id], messages, joined, options.outdir) }
+            .join(ALIGN_IN_PARTS.out.join_messages, remainder: true)
+            .flatMap { meta, split, joined -> publishJoined(byHash[meta.id], meta, split, joined, options.outdir) }
         versions = ALIGN_IN_PARTS.out.versions
     }
     else {
@@ -49,6 +49,9 @@ workflow ALIGN_FAMILIES {
         .flatMap { rows ->
             def columns = ['id', 'status', 'sequences', 'columns', 'mean_confidence', 'input', 'message']
             writeTable(options.outdir.resolve('summary.tsv'), columns, rows)
+            if (options.report) {
+                writeIndex(options.outdir.resolve('reports/index.html'), rows)
+            }
             rows.findAll { row -> row.status == 'failed' }
         }
 
@@ -57,33 +60,35 @@ workflow ALIGN_FAMILIES {
     versions
 }
 
-// Inside a task a family is a number, so no id or file name reaches a shell.
+// Only the folder is staged, so no id or file name reaches a shell.
 def stagedBatch(families) {
-    def sources = families.withIndex().collectEntries { family, number ->
-        [(number + '.fa'): family.fasta] + (family.tree ? [('trees/' + number + '.nwk'): family.tree] : [:])
+    def sources = families.collectEntries { family ->
+        def name = taskName(family.id)
+        [(name + '.fa'): family.fasta] + (family.tree ? [('trees/' + name + '.nwk'): family.tree] : [:])
     }
     stagedFolder(sources)
 }
 
+// `split` and `joined` are the messages of those two tasks, beside which their other files lie.
 // No row for a family that was split but not joined: a task has failed, and the run with it.
-def publishJoined(family, messages, joined, outdir) {
-    def notes = (messages.getText('UTF-8') =~ '(?m)^betaalign: (warning|error): input/(?:family\\.fa: |tree/)(.*)').collect()
+def publishJoined(family, meta, split, joined, outdir) {
+    def printed = split.getText('UTF-8') + (joined ? joined.getText('UTF-8') : '')
+    def notes = (printed =~ '(?m)^betaalign: (warning|error): (?:input/(?:family\\.fa: |tree/))?(.*)').collect()
     def failed = notes.any { match -> match[1] == 'error' }
     def texts = family.fasta.canRead() ? notes.collect { match -> match[2] } : ['the file cannot be read']
-    joined || failed ? [publishFamily(family, joined?.first(), joined?.last(), texts, outdir)] : []
+    def endings = [alignment: '.aln', confidence: '.confidence.tsv', report: '.html', columns: '.columns.tsv']
+    def results = endings.collectEntries { kind, ending -> [kind, joined?.resolveSibling(meta.output_name + ending)] }
+    results.reversed = split.resolveSibling(meta.id + '.reversed.txt')
+    joined || failed ? [publishFamily(family, results, texts, outdir)] : []
 }
 
 def publishBatch(families, results, outdir) {
-    def messages = (results.resolve('messages.txt').getText('UTF-8') =~ '(?m)^(?:betaalign: warning: )?families/(\\d+)\\.fa: (.*)')
+    def messages = (results.resolve('messages.txt').getText('UTF-8') =~ '(?m)^(?:betaalign: warning: )?families/(.+?)\\.fa: (.*)')
         .collect()
-        .groupBy { match -> match[1].toInteger() }
-    families.withIndex().collect { family, number ->
-        publishFamily(
-            family,
-            results.resolve("alignments/${number}.aln"),
-            results.resolve("confidence/${number}.tsv"),
-            family.fasta.canRead() ? messages[number].collect { match -> match[2] } : ['the file cannot be read'],
-            outdir,
-        )
+        .groupBy { match -> match[1] }
+    families.collect { family ->
+        def name = taskName(family.id)
+        def texts = family.fasta.canRead() ? messages.get(name).collect { match -> match[2] } : ['the file cannot be read']
+        publishFamily(family, resultFiles(results, name), texts, outdir)
     }
 }

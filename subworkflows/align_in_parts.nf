@@ -5,12 +5,16 @@ include { BETAALIGN_SPLIT } from '../modules/betaalign/split/main'
 // Segmented alignment: each family is cut into segments or clades, which are aligned as separate tasks and joined.
 workflow ALIGN_IN_PARTS {
     take:
-    families // channel of [meta, fasta, tree or [], model or []]
+    families // channel of [meta, fasta, tree or [], model], with the model as BETAALIGN_SPLIT takes it
     compress // boolean
 
     main:
+    // A job holds its model files, but not the folder of ESM-2, which goes along with it.
+    def ch_esm = families.map { meta, _fasta, _tree, model -> [meta, [model].flatten().findAll { path -> path.isDirectory() }] }
     BETAALIGN_SPLIT(families)
-    def ch_jobs = BETAALIGN_SPLIT.out.job.map { meta, job -> [meta, job, job.list().count { name -> name.endsWith('.fa') }] }
+    def ch_jobs = BETAALIGN_SPLIT.out.job
+        .join(ch_esm)
+        .map { meta, job, esm -> [meta, [job] + esm, job.list().count { name -> name.endsWith('.fa') }] }
     BETAALIGN_ALIGNPART(ch_jobs.flatMap { meta, job, count -> (1..count).collect { number -> [meta, job, number] } })
 
     // A family is joined as soon as its own parts are done. They are sorted, so that a resumed run finds the task.
@@ -24,6 +28,10 @@ workflow ALIGN_IN_PARTS {
     alignment = BETAALIGN_JOIN.out.alignment
     confidence = BETAALIGN_JOIN.out.confidence
     messages = BETAALIGN_SPLIT.out.messages
+    report = BETAALIGN_JOIN.out.report
+    columns = BETAALIGN_JOIN.out.columns
+    reversed = BETAALIGN_SPLIT.out.reversed
+    join_messages = BETAALIGN_JOIN.out.messages
     versions = BETAALIGN_SPLIT.out.versions.mix(BETAALIGN_ALIGNPART.out.versions, BETAALIGN_JOIN.out.versions)
 
     emit:
@@ -31,4 +39,8 @@ workflow ALIGN_IN_PARTS {
     confidence
     messages
     versions
+    report
+    columns
+    reversed
+    join_messages
 }

@@ -1,5 +1,5 @@
 include { BETAALIGN_GUIDE ; BETAALIGN_GUIDE as BETAALIGN_GUIDE_FIT } from '../modules/betaalign/guide/main'
-include { publishFamily ; resultFiles } from './functions/results'
+include { publishFamily } from './functions/results'
 include { stagedFile } from './functions/staging'
 
 // Each reference is fitted once, however many families are added to it. No id or file name reaches a shell.
@@ -51,7 +51,5 @@ def notesIn(messages) {
 
 def publishGuided(family, notes, results, outdir) {
     def unreadable = [family.fasta, family.reference].findAll { source -> !source.canRead() }.collect { source -> "${source.name} cannot be read" }
-    def row = publishFamily(family, results?.alignment, results?.confidence, unreadable ?: notes, outdir)
-    results?.scores?.copyTo(resultFiles(outdir, family.id).scores)
-    row
+    publishFamily(family, results, unreadable ?: notes, outdir)
 }

@@ -1,13 +1,14 @@
+include { extraOptions } from './parameters'
 include { readSampleSheet } from './sample_sheet'
 
-// What --input names, as [id:, fasta:, tree:, reference:] maps in order of id.
-def findFamilies(input) {
+// What --input or --like names, as [id:, fasta:, tree:, reference:] maps in order of id.
+def findFamilies(input, option = 'input') {
     def path = file(input, glob: false)
     def families = path.isFile() && path.name ==~ /(?i).*\.[ct]sv/
         ? readSampleSheet(path)
         : sequenceFiles(input, path).collect { fasta -> [id: stem(fasta), fasta: fasta, origin: fasta] }
     if (!families) {
-        error("--input: no sequence files in '${input}'.")
+        error("--${option}: no sequence files in '${input}'.")
     }
     checkIds(families)
     families.collect { family -> family.subMap('id', 'fasta', 'tree', 'reference') }.sort { family -> family.id }
@@ -25,9 +26,13 @@ def withReference(families, options) {
         error('--reference needs --input, whose families must have no reference or tree of their own.')
     }
     def result = options.reference ? families.collect { family -> family + [reference: options.reference] } : families
-    def unused = ['model', 'scenario', 'tree', 'segment_size'].find { name -> options[name] } ?: (options.parts > 1 ? 'parts' : null)
+    def unused = ['model', 'scenario', 'like', 'tree', 'segment_size'].find { name -> options[name] } ?: (options.parts > 1 ? 'parts' : null)
     if (unused && result && result.every { family -> family.reference }) {
         error("--${unused} does not apply to families that have a reference, and here all have one.")
+    }
+    def guided = result.find { family -> family.reference }
+    if (guided && extraOptions(options)) {
+        error("--${extraOptions(options).first()} does not apply to a family that has a reference, as '${guided.id}' does.")
     }
     result
 }

@@ -5,11 +5,11 @@ def helpText() {
         def lines = group['properties'].collect { name, rule ->
             def choices = rule['enum'] ? " One of: ${rule['enum'].join(', ')}." : ''
             def fallback = rule['default'] == null || rule.type == 'boolean' ? '' : " Default: ${rule['default']}."
-            "  --${name.padRight(16)}${rule.description}${choices}${fallback}"
+            "  --${name.padRight(18)}${rule.description}${choices}${fallback}"
         }
         "${group.title}\n${lines.join('\n')}\n"
     }
-    "Usage: nextflow run main.nf [--input SEQUENCES] [--scenario TOML] [-profile NAME,...]\n\n${sections.join('\n')}"
+    "Usage: nextflow run main.nf [--input SEQUENCES] [--scenario TOML | --like SEQUENCES] [-profile NAME,...]\n\n${sections.join('\n')}"
 }
 
 // The parameters as values of their schema's types, with files as paths.
@@ -26,10 +26,32 @@ def checkedParameters(given, arguments) {
         }
         [name, value == null ? null : checkedValue(name, value, rules[name])]
     }
-    if (!options.input && !options.scenario) {
-        error('Give --input, --scenario or both. See --help.')
-    }
+    checkCombination(options)
     options
+}
+
+def checkCombination(options) {
+    def training = ['scenario', 'like'].find { name -> options[name] }
+    def extra = extraOptions(options).find()
+    def conflicts = [
+        'Give --input, --scenario or both, or --like in place of --scenario. See --help.': !options.input && !training,
+        'Give --scenario or --like, not both.': options.scenario && options.like,
+        '--genetic_code needs --codon.': options.genetic_code && !options.codon,
+        '--codon takes coding DNA or RNA, not --alphabet protein.': options.codon && options.alphabet == 'protein',
+        '--codon needs a protein model, which --like cannot make from DNA. Run --like on the translations, and give its model as --model.': options.codon && options.like,
+        '--esm_dir needs --model protein-esm, or a model that was trained from it.': options.esm_dir && !options.model,
+        ("--${training} cannot start from a model that reads ESM-2."): training && (options.esm_dir || options.model == 'protein-esm'),
+        ("--${extra} needs --input."): extra && !options.input,
+    ]
+    def conflict = conflicts.find { _message, holds -> holds }
+    if (conflict) {
+        error(conflict.key.toString())
+    }
+}
+
+// The names of the given options that `betaalign guide` lacks.
+def extraOptions(options) {
+    ['report', 'codon', 'adjust_direction', 'min_confidence'].findAll { name -> options[name] != null && options[name] != false }
 }
 
 def schemaGroups() {
@@ -44,6 +66,12 @@ def checkedValue(name, value, rule) {
     if (text in ['true', '']) {
         error("--${name} needs a value.")
     }
+    if (rule['enum'] && !rule['enum'].any { choice -> choice.toString() == text }) {
+        error("--${name} must be one of ${rule['enum'].join(', ')}, not '${text}'.")
+    }
+    if (rule['enum'] || rule.anyOf?.any { choice -> choice['const'] == text }) {
+        return rule.type == 'integer' ? text.toInteger() : text
+    }
     if (rule.type != 'string') {
         def whole = rule.type == 'integer'
         if (!(whole ? text.isInteger() : text.isNumber()) || text.toBigDecimal() < rule.minimum) {
@@ -54,14 +82,12 @@ def checkedValue(name, value, rule) {
         }
         return whole ? text.toInteger() : text.toBigDecimal()
     }
-    if (rule['enum'] && !(text in rule['enum'])) {
-        error("--${name} must be one of ${rule['enum'].join(', ')}, not '${text}'.")
-    }
     // Nextflow has already turned 007 into 7, so the name as typed is lost.
     if (value instanceof Number) {
         error("--${name} was read as the number ${text}. Put ./ before the name.")
     }
-    rule.format ? checkedPath(name, file(text, glob: false), rule.format) : text
+    def format = (rule.anyOf?.last() ?: rule).format
+    format ? checkedPath(name, file(text, glob: false), format) : text
 }
 
 def checkedPath(name, path, format) {

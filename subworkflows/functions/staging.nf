@@ -20,3 +20,19 @@ def stagedFolder(sources) {
 def stagedFile(name, source) {
     stagedFolder([(name): source]).resolve(name)
 }
+
+// What the modules take as a model: nothing, a file, the folder of ESM-2, or those two.
+def stagedModel(model, esmDir) {
+    def names = ['config.json', 'vocab.txt', 'model.safetensors']
+    def missing = esmDir ? names.find { name -> !esmDir.resolve(name).isFile() } : null
+    if (missing) {
+        error("--esm_dir: ${esmDir} has no ${missing}. `betaalign download -o DIR` makes such a folder.")
+    }
+    def weights = model instanceof Path ? [stagedFile('model.safetensors', model)] : []
+    weights + (esmDir ? [stagedFolder(names.collectEntries { name -> ['esm2/' + name, esmDir.resolve(name)] }).resolve('esm2')] : [])
+}
+
+// A family's name inside a task, which its report shows. It is the id, unless messages would garble that.
+def taskName(id) {
+    id =~ '\\.fa: |\\p{C}|(?! )\\p{Z}' ? id.md5() : id
+}

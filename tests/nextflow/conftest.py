@@ -19,7 +19,7 @@ def clone(tmp_path_factory: pytest.TempPathFactory) -> Path:
     clone = tmp_path_factory.mktemp("pipeline") / "a clone"
     for folder in ("bin", "conf", "modules", "subworkflows", "test-data", "tests/nextflow/pipelines"):
         shutil.copytree(ROOT / folder, clone / folder, symlinks=True)
-    for name in ("main.nf", "nextflow.config", "nextflow_schema.json"):
+    for name in ("main.nf", "fairseq.nf", "nextflow.config", "nextflow_schema.json"):
         shutil.copy(ROOT / name, clone)
     (clone / ".venv").symlink_to(sys.prefix)
     return clone

@@ -39,12 +39,14 @@ FILES = [
     *(f"odd/{name}" for name in [*ODD.values(), ".hidden.fa", "below/d.fa"]),
     *(f"many/f{number}.fa" for number in range(200)),
     "many/new.fasta",
+    "named/Index.fa",
 ]
 ACCEPTED = {
     "folder": ({"input": "odd"}, ODD),
     "file": ({"input": "odd/c[1].fa"}, {"c[1]": "c[1].fa"}),
     "glob": ({"input": "sheets/*.fa"}, BOTH),
     "text for numbers": ({"input": "sheets/{a,b}.fa", "batch_size": "2", "allow_failures": "false"}, BOTH),
+    "switched off": ({"input": "sheets/guided.csv", "report": "false", "codon": False}, BOTH),
 } | {name: ({"input": f"sheets/{name}.csv"}, families) for name, (_, families) in SHEETS.items()}
 REFUSED = {
     "nothing": ({}, "Give --input, --scenario or both"),
@@ -64,6 +66,18 @@ REFUSED = {
     "zero": ({"input": "odd", "batch_size": 0}, "must be a whole number of at least 1, not '0'"),
     "fraction": ({"input": "odd", "seed": 1.5}, "must be a whole number"),
     "choice": ({"input": "odd", "alphabet": "amino"}, "--alphabet must be one of"),
+    "code alone": ({"input": "odd", "genetic_code": 2}, "--genetic_code needs --codon"),
+    "no such code": ({"input": "odd", "codon": True, "genetic_code": 7}, "--genetic_code must be one of 1, 2"),
+    "protein codons": ({"input": "odd", "codon": True, "alphabet": "protein"}, "not --alphabet protein"),
+    "percent": ({"input": "odd", "min_confidence": 90}, "--min_confidence must be at most 1"),
+    "guided mask": ({"input": "sheets/guided.csv", "min_confidence": 0}, "--min_confidence does not apply"),
+    "nothing to report": ({"like": "odd", "report": True}, "--report needs --input"),
+    "index": ({"input": "named", "report": True}, "would replace reports/index.html"),
+    "two trainings": ({"like": "odd", "scenario": "odd/bare"}, "--scenario or --like, not both"),
+    "like codons": ({"input": "odd", "like": "odd", "codon": True}, "--codon needs a protein model"),
+    "like from ESM-2": ({"like": "odd", "model": "protein-esm"}, "--like cannot start from a model that reads ESM-2"),
+    "ESM-2 unused": ({"input": "odd", "esm_dir": "odd"}, "--esm_dir needs --model protein-esm"),
+    "not ESM-2": ({"input": "odd", "model": "protein-esm", "esm_dir": "odd"}, "has no config.json"),
     "switch": ({"input": "odd", "allow_failures": "no"}, "must be true or false"),
 } | {name: ({"input": f"sheets/{name}.csv"}, message) for name, (_, message) in BAD_SHEETS.items()}
 BATCHED = {

@@ -26,6 +26,9 @@ def test_align_stands_in_for_famsa(nextflow, betaalign, clone: Path, tmp_path: P
     assert (out / "plain.aln").read_bytes() == expected
     assert gzip.decompress((out / ODD_NAME).read_bytes()) == expected
     assert (out / "other name.aln").read_text().startswith("CLUSTAL")
+    assert "Least certain regions" in (out / "other name.html").read_text()
+    assert (out / "other name.columns.tsv").read_text().startswith("column\toriginal")
+    assert (out / "other name.reversed.txt").read_text() == ""
     assert (out / "versions.yml").read_text() == f'"FAMSA_ALIGN":\n    betaalign: {__version__}\n'
     assert (tmp_path / "plain.aln").read_bytes() == example.read_bytes()
 
@@ -46,6 +49,7 @@ def test_align_passes_its_tree_on(nextflow, clone: Path, tmp_path: Path) -> None
 
 
 def test_everything_is_strict_syntax(nextflow, clone: Path) -> None:
-    run = nextflow(clone, "lint", "main.nf", "nextflow.config", "conf", "modules", "subworkflows", strict=True)
+    sources = ["main.nf", "fairseq.nf", "nextflow.config", "conf", "modules", "subworkflows"]
+    run = nextflow(clone, "lint", *sources, strict=True)
     assert run.returncode == 0, run.stdout
     assert "had no errors" in run.stdout

@@ -5,7 +5,10 @@ import re
 import tomllib
 from pathlib import Path
 
+from Bio.Data.CodonTable import unambiguous_dna_by_id
+
 from betaalign_plugin import __version__
+from betaalign_plugin.engines.context.weights import FILES
 
 ROOT = Path(__file__).parents[2]
 RECIPE = ROOT / "containers/conda/recipe.yaml"
@@ -14,7 +17,9 @@ RECIPE = ROOT / "containers/conda/recipe.yaml"
 def test_images_and_packages_carry_the_version() -> None:
     modules = sorted(ROOT.glob("modules/betaalign/*/main.nf"))
     for path in [*modules, ROOT / ".github/workflows/containers.yml", ROOT / "docs/containers.md"]:
-        assert set(re.findall(r"localhost/betaalign(?:-train|-fairseq)?:([\d.]+)", path.read_text())) == {__version__}, path
+        assert set(re.findall(r"localhost/betaalign(?:-train|-fairseq)?:([\d.]+)", path.read_text())) == {
+            __version__
+        }, path
     assert re.search(rf"version += '{__version__}'", (ROOT / "nextflow.config").read_text())
     assert f"version: {__version__}\n" in RECIPE.read_text()
 
@@ -29,3 +34,9 @@ def test_the_schema_has_the_defaults_of_the_config() -> None:
     defaults = {name: json.loads(value.replace("'", '"')) for name, value in re.findall(r"(\w+) += (.*)", block)}
     groups = json.loads((ROOT / "nextflow_schema.json").read_text())["$defs"].values()
     assert defaults == {name: rule.get("default") for group in groups for name, rule in group["properties"].items()}
+
+
+def test_the_pipeline_knows_the_genetic_codes_and_the_files_of_esm2() -> None:
+    rules = json.loads((ROOT / "nextflow_schema.json").read_text())["$defs"]["aligning"]["properties"]
+    assert rules["genetic_code"]["enum"] == sorted(unambiguous_dna_by_id)
+    assert str(list(FILES)) in (ROOT / "subworkflows/functions/staging.nf").read_text()

@@ -102,7 +102,7 @@ def test_a_bad_model_fails_the_run_even_if_failures_are_allowed(nextflow, clone:
     (tmp_path / "results/summary.tsv").write_text("from an earlier run")
     run = nextflow(tmp_path, "run", clone, "-profile", "test", "--model", "my $model", "--allow_failures")
     assert run.returncode == 1
-    assert "betaalign: error: model.safetensors" in run.stdout
+    assert "betaalign: error: model/model.safetensors" in run.stdout
     assert not (tmp_path / "results/summary.tsv").exists()
 
 
@@ -133,9 +133,11 @@ def test_a_scenario_trains_the_model_that_aligns(nextflow, betaalign, clone: Pat
     scores = table(results / "training/scores.tsv")
     for name, options in {"shipped": [], "trained": ["--model", model]}.items():
         betaalign("align", held_out / "in", "-o", tmp_path / name, *options)
-        direct = json.loads(betaalign("score", tmp_path / name, held_out / "ref", "--json"))
+        direct = json.loads(betaalign("score", tmp_path / name, held_out / "ref", "--json", "--features"))
         for figure in ("families", "invalid", "cs", "sp", "tc"):
             assert float(scores[name][figure]) == direct[figure]
+        lengths = "\t".join(str(direct["features"]["columns"][figure]) for figure in ("test", "reference"))
+        assert f"{name}\tcolumns\t{lengths}\t" in (results / "training/features.tsv").read_text()
 
 
 def test_stubs_run_the_whole_graph(nextflow, clone: Path, tmp_path: Path) -> None:

@@ -2,8 +2,8 @@ process BETAALIGN_ALIGN {
     tag "${meta.id}"
     label 'process_low'
 
-    conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
+    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
 
     input:
     tuple val(meta), path(fasta, stageAs: 'input/*')
@@ -14,6 +14,9 @@ process BETAALIGN_ALIGN {
     tuple val(meta), path('*.aln{.gz,}'), emit: alignment
     tuple val(meta), path('*.confidence.tsv'), emit: confidence
     path 'versions.yml', emit: versions
+    tuple val(meta), path('*.html'), emit: report, optional: true
+    tuple val(meta), path('*.columns.tsv'), emit: columns, optional: true
+    tuple val(meta), path('*.reversed.txt'), emit: reversed, optional: true
 
     when:
     task.ext.when == null || task.ext.when
@@ -27,6 +30,9 @@ process BETAALIGN_ALIGN {
         -o ${prefix}.${extension} \\
         --confidence ${prefix}.confidence.tsv \\
         --threads ${task.cpus} \\
+        ${task.ext.report ? "--report ${prefix}.html" : ''} \\
+        ${args.contains('--min-confidence') ? "--column-map ${prefix}.columns.tsv" : ''} \\
+        ${args.contains('--adjust-direction') ? "--reversed-out ${prefix}.reversed.txt" : ''} \\
         ${tree ? "--tree ${quoted(tree)}" : ''} \\
         ${args}
 
@@ -34,11 +40,15 @@ process BETAALIGN_ALIGN {
     """
 
     stub:
+    def args = task.ext.args ?: ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     def create = compress && compress != 'false' ? "gzip < /dev/null > ${prefix}.aln.gz" : "touch ${prefix}.aln"
     """
     ${create}
     touch ${prefix}.confidence.tsv
+    ${task.ext.report ? "touch ${prefix}.html" : ''}
+    ${args.contains('--min-confidence') ? "touch ${prefix}.columns.tsv" : ''}
+    ${args.contains('--adjust-direction') ? "touch ${prefix}.reversed.txt" : ''}
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """

@@ -43,3 +43,24 @@ output:
     - versions.yml:
         type: file
         description: The version of BetaAlign
+  report:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.html":
+          type: file
+          description: With ext.report, a web page on the alignment and its uncertainty
+  columns:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.columns.tsv":
+          type: file
+          description: With --min-confidence, the former number of each kept column
+  reversed:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.reversed.txt":
+          type: file
+          description: With --adjust-direction, the headers of the records that were turned

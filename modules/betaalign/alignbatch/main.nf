@@ -2,11 +2,11 @@ process BETAALIGN_ALIGNBATCH {
     tag "${meta.id}"
     label 'process_medium'
 
-    conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
+    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
 
     input:
-    tuple val(meta), path(families, stageAs: 'families'), path(model, stageAs: 'model.safetensors')
+    tuple val(meta), path(families, stageAs: 'families'), path(model, stageAs: 'model/*', arity: '0..2')
 
     output:
     tuple val(meta), path("${task.ext.prefix ?: meta.id}.results", glob: false), emit: results
@@ -16,17 +16,22 @@ process BETAALIGN_ALIGNBATCH {
     task.ext.when == null || task.ext.when
 
     script:
-    def args = task.ext.args ?: ''
+    def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
+    def named = model.size() > (task.ext.esm ? 1 : 0) ? quoted(model[0]) : task.ext.esm ? 'protein-esm' : ''
+    def esm = task.ext.esm ? "--esm-dir ${quoted(model[model.size() - 1])} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
     mkdir -p results/alignments results/confidence
     status=0
-    betaalign align families \\
+    HF_HUB_OFFLINE=1 betaalign align families \\
         -o results/alignments \\
         --confidence results/confidence \\
         --threads ${task.cpus} \\
+        ${task.ext.report ? '--report results/reports' : ''} \\
+        ${args.contains('--min-confidence') ? '--column-map results/columns' : ''} \\
+        ${args.contains('--adjust-direction') ? '--reversed-out results/reversed' : ''} \\
         \$(test ! -d families/trees || echo --tree families/trees) \\
-        ${model ? '--model model.safetensors' : ''} \\
+        ${named ? "--model ${named}" : ''} ${esm} \\
         ${args} 2> results/messages.txt || status=\$?
     cat results/messages.txt >&2
 
@@ -40,14 +45,18 @@ process BETAALIGN_ALIGNBATCH {
     """
 
     stub:
+    def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
-    mkdir -p results/alignments results/confidence
+    mkdir -p results/{alignments,confidence,reports,columns,reversed}
     touch results/messages.txt
     for family in families/*; do
         [ -f "\$family" ] || continue
         name=\${family##*/}
         touch "results/alignments/\${name%.*}.aln" "results/confidence/\${name%.*}.tsv"
+        ${task.ext.report ? 'touch "results/reports/${name%.*}.html"' : ''}
+        ${args.contains('--min-confidence') ? 'touch "results/columns/${name%.*}.columns.tsv"' : ''}
+        ${args.contains('--adjust-direction') ? 'touch "results/reversed/${name%.*}.reversed.txt"' : ''}
     done
     mv results ${prefix}.results
 

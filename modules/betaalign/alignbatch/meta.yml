@@ -17,7 +17,7 @@ input:
         description: One sequence file for each family, and optionally a subfolder trees with STEM.nwk for each
     - model:
         type: file
-        description: A trained model, or [] for the shipped ones
+        description: A trained model, or [] for the shipped ones. With ext.esm, the folder of ESM-2 for protein-esm, or a list of a model and that folder
 output:
   results:
     - - meta:
@@ -25,7 +25,10 @@ output:
           description: The first input's map
       - "*.results":
           type: directory
-          description: Holds alignments/STEM.aln, confidence/STEM.tsv, and messages.txt with a line for each bad family
+          description: >-
+            Holds alignments/STEM.aln, confidence/STEM.tsv, and messages.txt with a line for each bad family.
+            With ext.report, also reports/STEM.html and reports/index.html; with --min-confidence, columns/STEM.columns.tsv;
+            with --adjust-direction, reversed/STEM.reversed.txt
   versions:
     - versions.yml:
         type: file

@@ -2,11 +2,11 @@ process BETAALIGN_ALIGNPART {
     tag "${meta.id} ${number}"
     label 'process_low'
 
-    conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
+    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
 
     input:
-    tuple val(meta), path(job, stageAs: 'job'), val(number)
+    tuple val(meta), path(job, stageAs: 'job?', arity: '1..2'), val(number)
 
     output:
     tuple val(meta), path('aligned/part-*'), emit: aligned
@@ -17,8 +17,9 @@ process BETAALIGN_ALIGNPART {
 
     script:
     def args = task.ext.args ?: ''
+    def esm = task.ext.esm ? "--esm-dir ${job[1]} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
     """
-    sh job/plan/align ${number} aligned --threads ${task.cpus} ${args}
+    HF_HUB_OFFLINE=1 sh ${job[0]}/plan/align ${number} aligned --threads ${task.cpus} ${esm} ${args}
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """

@@ -14,7 +14,7 @@ input:
         description: A map with an id
     - job:
         type: directory
-        description: The folder from BETAALIGN_SPLIT
+        description: The folder from BETAALIGN_SPLIT. With ext.esm, a list of it and the folder of ESM-2
     - number:
         type: integer
         description: Which part, counted from 1

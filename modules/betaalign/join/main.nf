@@ -2,41 +2,54 @@ process BETAALIGN_JOIN {
     tag "${meta.id}"
     label 'process_low'
 
-    conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
+    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
 
     input:
-    tuple val(meta), path(job, stageAs: 'job'), path(aligned, stageAs: 'aligned/*')
+    tuple val(meta), path(job, stageAs: 'job?', arity: '1..2'), path(aligned, stageAs: 'aligned/*')
     val compress
 
     output:
-    tuple val(meta), path('*.aln{.gz,}'), emit: alignment
-    tuple val(meta), path('*.confidence.tsv'), emit: confidence
+    tuple val(meta), path('*.aln{.gz,}'), emit: alignment, optional: true
+    tuple val(meta), path('*.confidence.tsv'), emit: confidence, optional: true
     path 'versions.yml', emit: versions
+    tuple val(meta), path('*.html'), emit: report, optional: true
+    tuple val(meta), path('*.columns.tsv'), emit: columns, optional: true
+    tuple val(meta), path('messages.txt'), emit: messages
 
     when:
     task.ext.when == null || task.ext.when
 
     script:
-    def args = task.ext.args ?: ''
-    def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
+    def esm = task.ext.esm ? "--esm-dir ${job[1]} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
+    def prefix = quoted("./${task.ext.prefix ?: meta.output_name ?: meta.id}")
     def extension = compress && compress != 'false' ? 'aln.gz' : 'aln'
+    def excuse = task.ext.allow_bad_input ? "grep -aq '^betaalign: error: no column has' messages.txt" : 'false'
     """
-    betaalign join job aligned \\
+    status=0
+    HF_HUB_OFFLINE=1 betaalign join ${job[0]} aligned \\
         -o ${prefix}.${extension} \\
         --confidence ${prefix}.confidence.tsv \\
         --threads ${task.cpus} \\
-        ${args}
+        ${task.ext.report ? "--report ${prefix}.html" : ''} \\
+        ${args.contains('--min-confidence') ? "--column-map ${prefix}.columns.tsv" : ''} \\
+        ${esm} ${args} 2> messages.txt || status=\$?
+    cat messages.txt >&2
+    [ \$status = 0 ] || ${excuse} || exit \$status
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """
 
     stub:
-    def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
+    def prefix = quoted("./${task.ext.prefix ?: meta.output_name ?: meta.id}")
     def create = compress && compress != 'false' ? "gzip < /dev/null > ${prefix}.aln.gz" : "touch ${prefix}.aln"
     """
     ${create}
-    touch ${prefix}.confidence.tsv
+    touch ${prefix}.confidence.tsv messages.txt
+    ${task.ext.report ? "touch ${prefix}.html" : ''}
+    ${args.contains('--min-confidence') ? "touch ${prefix}.columns.tsv" : ''}
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """

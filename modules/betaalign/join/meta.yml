@@ -11,10 +11,10 @@ tools:
 input:
   - - meta:
         type: map
-        description: A map whose id names the output, unless ext.prefix is set
+        description: A map whose output_name, or else id, names the output, unless ext.prefix is set
     - job:
         type: directory
-        description: The folder from BETAALIGN_SPLIT
+        description: The folder from BETAALIGN_SPLIT. With ext.esm, a list of it and the folder of ESM-2
     - aligned:
         type: file
         description: The files from BETAALIGN_ALIGNPART, of all parts
@@ -40,3 +40,24 @@ output:
     - versions.yml:
         type: file
         description: The version of BetaAlign
+  report:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.html":
+          type: file
+          description: With ext.report, a web page on the alignment and its uncertainty
+  columns:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.columns.tsv":
+          type: file
+          description: With --min-confidence, the former number of each kept column
+  messages:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "messages.txt":
+          type: file
+          description: Warnings, or that masking left no column. With ext.allow_bad_input, the task then succeeds without an alignment

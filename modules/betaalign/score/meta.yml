@@ -25,7 +25,7 @@ output:
           description: The first input's map
       - "*.score.json":
           type: file
-          description: Column, sum-of-pairs and total-column scores
+          description: Column, sum-of-pairs and total-column scores; with --features, the bias in gap statistics too
   versions:
     - versions.yml:
         type: file

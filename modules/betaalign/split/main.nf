@@ -2,31 +2,35 @@ process BETAALIGN_SPLIT {
     tag "${meta.id}"
     label 'process_low'
 
-    conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
+    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
 
     input:
-    tuple val(meta), path(fasta, stageAs: 'input/*'), path(tree, stageAs: 'input/tree/*'), path(model, stageAs: 'model.safetensors')
+    tuple val(meta), path(fasta, stageAs: 'input/*'), path(tree, stageAs: 'input/tree/*'), path(model, stageAs: 'model/*', arity: '0..2')
 
     output:
     tuple val(meta), path("${task.ext.prefix ?: meta.id}.job", glob: false), emit: job, optional: true
     tuple val(meta), path('messages.txt'), emit: messages
     path 'versions.yml', emit: versions
+    tuple val(meta), path('*.reversed.txt'), emit: reversed, optional: true
 
     when:
     task.ext.when == null || task.ext.when
 
     script:
-    def args = task.ext.args ?: ''
+    def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
+    def named = model.size() > (task.ext.esm ? 1 : 0) ? quoted(model[0]) : task.ext.esm ? 'protein-esm' : ''
+    def esm = task.ext.esm ? "--esm-dir ${quoted(model[model.size() - 1])} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     def excuse = task.ext.allow_bad_input ? "grep -aq '^betaalign: error: input/' messages.txt" : 'false'
     """
     status=0
-    betaalign split ${quoted(fasta)} \\
+    HF_HUB_OFFLINE=1 betaalign split ${quoted(fasta)} \\
         -o job \\
         --threads ${task.cpus} \\
+        ${args.contains('--adjust-direction') ? "--reversed-out ${prefix}.reversed.txt" : ''} \\
         ${tree ? "--tree ${quoted(tree)}" : ''} \\
-        ${model ? '--model model.safetensors' : ''} \\
+        ${named ? "--model ${named}" : ''} ${esm} \\
         ${args} 2> messages.txt || status=\$?
     cat messages.txt >&2
 
@@ -40,10 +44,12 @@ process BETAALIGN_SPLIT {
     """
 
     stub:
+    def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
     mkdir -p ${prefix}.job/plan
     touch ${prefix}.job/part-1.fa ${prefix}.job/part-2.fa messages.txt
+    ${args.contains('--adjust-direction') ? "touch ${prefix}.reversed.txt" : ''}
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """

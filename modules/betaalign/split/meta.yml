@@ -20,7 +20,7 @@ input:
         description: A guide tree in Newick, or []
     - model:
         type: file
-        description: A trained model, or [] for the shipped ones
+        description: A trained model, or [] for the shipped ones. With ext.esm, the folder of ESM-2 for protein-esm, or a list of a model and that folder
 output:
   job:
     - - meta:
@@ -40,3 +40,10 @@ output:
     - versions.yml:
         type: file
         description: The version of BetaAlign
+  reversed:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.reversed.txt":
+          type: file
+          description: With --adjust-direction, the headers of the records that were turned

@@ -3,6 +3,7 @@ include { batchesOf } from '../../../subworkflows/functions/batches'
 include { findFamilies ; withReference } from '../../../subworkflows/functions/families'
 include { checkedParameters } from '../../../subworkflows/functions/parameters'
 include { prepareOutdir } from '../../../subworkflows/functions/results'
+include { stagedModel } from '../../../subworkflows/functions/staging'
 
 workflow {
     def cases = new groovy.json.JsonSlurper().parseText(file('cases.json').text)
@@ -14,7 +15,8 @@ def answer(given) {
     try {
         def options = checkedParameters([outdir: 'results', batch_size: 1000] + given, [])
         def families = withReference(findFamilies(options.input), options)
-        prepareOutdir(options, families)
+        stagedModel(options.model, options.esm_dir)
+        prepareOutdir(options, families, [])
         return batchesOf(families, options.batch_size).collect { batch ->
             batch.families.collectEntries { family -> [family.id, family.fasta.name] }
         }

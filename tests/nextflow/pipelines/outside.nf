@@ -13,6 +13,8 @@ workflow {
     }
     FAMSA_ALIGN(ch_families.fasta, ch_families.tree, ch_families.compress)
 
-    FAMSA_ALIGN.out.alignment.subscribe { _meta, alignment -> alignment.copyTo("${params.outdir}/${alignment.name}") }
+    FAMSA_ALIGN.out.alignment
+        .mix(FAMSA_ALIGN.out.report, FAMSA_ALIGN.out.columns, FAMSA_ALIGN.out.reversed)
+        .subscribe { _meta, result -> result.copyTo("${params.outdir}/${result.name}") }
     FAMSA_ALIGN.out.versions.first().collectFile(storeDir: params.outdir)
 }

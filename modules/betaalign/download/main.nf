@@ -1,0 +1,34 @@
+process BETAALIGN_DOWNLOAD {
+    tag "${meta.id}"
+    label 'process_single'
+
+    conda "${moduleDir}/environment.yml"
+    container 'localhost/betaalign-train:0.1.0'
+
+    input:
+    val meta
+
+    output:
+    tuple val(meta), path('esm2'), emit: weights
+    path 'versions.yml', emit: versions
+
+    when:
+    task.ext.when == null || task.ext.when
+
+    script:
+    def args = task.ext.args ?: ''
+    """
+    # A container has no home to keep a cache in.
+    ${workflow.containerEngine ? 'HF_HOME=cache ' : ''}betaalign download -o esm2 ${args}
+    rm -rf cache
+
+    printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
+    """
+
+    stub:
+    """
+    mkdir esm2
+
+    printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
+    """
+}
