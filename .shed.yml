@@ -4,7 +4,7 @@ description: Learned multiple sequence alignment with column confidence
 long_description: |
   BetaAlign aligns DNA, RNA and protein sequences with a neural network trained on simulated evolution.
   Further tools add sequences to a reference alignment,
-  simulate families with known alignments, and train a model for a clade of one's own.
+  simulate families with known alignments, score alignments, and train a model for a clade of one's own.
   The betaalign program must be on the PATH of the jobs.
 type: unrestricted
 categories:
@@ -13,6 +13,8 @@ categories:
 include:
   - galaxy_*.xml
   - macros.xml
+  - tool_data_table_conf.xml.sample
+  - tool-data/*.loc.sample
   - test-data/galaxy/*
   - test-data/guide/*.fasta
   - test-data/references/protein-*.fa

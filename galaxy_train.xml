@@ -8,14 +8,18 @@
     </macros>
     <expand macro="program"/>
     <command detect_errors="exit_code"><![CDATA[
-#import re
+@DEFINE_LABEL@
+#set $is_like = $scenario.source == 'like'
+#if $is_like and $start.source == 'random'
+    echo 'Adapting to unaligned families needs a model to start from, not random weights.' >&2 && exit 2;
+#end if
 @LINK_SCENARIO@
-#if $scenario.alignments
-    mkdir alignments &&
-    #for $number, $alignment in enumerate($scenario.alignments, 1)
-        ## The number keeps names apart, and the rest lets an error say which dataset it means.
-        #set $label = re.sub('[^A-Za-z0-9_-]', '_', str($alignment.element_identifier))[:100]
-        ln -s '$alignment' 'alignments/${number}_${label}' &&
+#set $folder = 'families' if $is_like else 'alignments'
+#set $datasets = $scenario.families if $is_like else $scenario.alignments
+#if $datasets
+    mkdir $folder &&
+    #for $number, $dataset in enumerate($datasets, 1)
+        ln -s '$dataset' '$folder/${number}_${label($dataset.element_identifier)}' &&
     #end for
 #end if
 #if $start.source == 'history'
@@ -23,7 +27,9 @@
 #end if
 betaalign train -o model.safetensors
     @SCENARIO_OPTION@
-    #if $scenario.alignments
+    #if $is_like
+        --like families
+    #elif $datasets
         --alignments alignments
     #end if
     #if $start.source == 'shipped'
@@ -39,9 +45,13 @@ betaalign train -o model.safetensors
     <inputs>
         <expand macro="scenario" help="Training simulates fresh families from it for as long as it runs.">
             <token name="more_options">
+                <option value="like">Estimate one from my unaligned families</option>
                 <option value="none">None: learn from true alignments alone</option>
             </token>
             <token name="more_cases">
+                <when value="like">
+                    <param name="families" argument="--like" type="data" format="fasta,fasta.gz,fasta.bz2,genbank,genbank.gz,embl,clustal,stockholm,phylip,nex,nexus" multiple="true" label="Your families" help="One family in each dataset, all DNA or RNA, or all protein. A collection will do."/>
+                </when>
                 <when value="none">
                     <expand macro="alignments" optional="false" help="Two or more, since some are held out. One family in each dataset."/>
                 </when>
@@ -68,6 +78,9 @@ betaalign train -o model.safetensors
     <outputs>
         <data name="model" format="safetensors" from_work_dir="model.safetensors" label="${tool.name} on ${on_string}: model"/>
         <data name="log" format="tabular" from_work_dir="model.safetensors.log.tsv" label="${tool.name} on ${on_string}: loss log"/>
+        <data name="estimate" format="toml" from_work_dir="model.safetensors.scenario.toml" label="${tool.name} on ${on_string}: estimated scenario">
+            <filter>scenario['source'] == 'like'</filter>
+        </data>
     </outputs>
     <tests>
         <test expect_num_outputs="2">
@@ -114,6 +127,15 @@ betaalign train -o model.safetensors
         </test>
         <test expect_failure="true" expect_exit_code="1">
             <conditional name="scenario">
+                <param name="source" value="like"/>
+                <param name="families" value="galaxy/protein.fasta,references/protein-1.fa" ftype="fasta"/>
+            </conditional>
+            <assert_stderr>
+                <has_text text="betaalign: error: families: too few gaps"/>
+            </assert_stderr>
+        </test>
+        <test expect_failure="true" expect_exit_code="1">
+            <conditional name="scenario">
                 <param name="source" value="history"/>
                 <param name="file" value="galaxy/no-indels.toml" ftype="toml"/>
                 <param name="alignments" value="galaxy/protein.fasta" ftype="fasta"/>
@@ -133,12 +155,17 @@ betaalign train -o model.safetensors
 It trains a model on families simulated from a scenario, on alignments that you trust, or on both. Starting from the
 shipped model adapts it to your data, and takes the least time.
 
+With only unaligned families, let it estimate the scenario: their divergence, composition and indels. The adapted model
+is then compared with the starting one on new simulations. **If it is not clearly better, the output holds the starting
+weights**, and the job's standard error says so.
+
 ## Output
 
 - **Model.** In **BetaAlign**, choose it under *Model*, *A trained model from the history*.
 - **Loss log.** The loss and the column score on held-out families, as training went on.
+- **Estimated scenario**, from unaligned families. You can edit it, and simulate or train with it.
 
-The job's standard error gives the final column score, beside that of the starting model.
+The job's standard error gives the final score, beside that of the starting model.
 
 @SCENARIO_HELP@
     ]]></help>

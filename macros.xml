@@ -1,6 +1,6 @@
 <macros>
     <token name="@TOOL_VERSION@">0.1.0</token>
-    <token name="@VERSION_SUFFIX@">0</token>
+    <token name="@VERSION_SUFFIX@">1</token>
     <token name="@PROFILE@">25.0</token>
 
     <xml name="program">
@@ -12,6 +12,44 @@
     <xml name="seed" tokens="help">
         <param argument="--seed" type="integer" value="0" min="0" max="4294967295" label="Random seed" help="@HELP@"/>
     </xml>
+
+    <xml name="genetic_code">
+        <param argument="--genetic-code" type="select" label="Genetic code">
+            <option value="1" selected="true">1: Standard</option>
+            <option value="2">2: Vertebrate Mitochondrial</option>
+            <option value="3">3: Yeast Mitochondrial</option>
+            <option value="4">4: Mold, Protozoan and Coelenterate Mitochondrial; Mycoplasma</option>
+            <option value="5">5: Invertebrate Mitochondrial</option>
+            <option value="6">6: Ciliate Nuclear</option>
+            <option value="9">9: Echinoderm and Flatworm Mitochondrial</option>
+            <option value="10">10: Euplotid Nuclear</option>
+            <option value="11">11: Bacterial, Archaeal and Plant Plastid</option>
+            <option value="12">12: Alternative Yeast Nuclear</option>
+            <option value="13">13: Ascidian Mitochondrial</option>
+            <option value="14">14: Alternative Flatworm Mitochondrial</option>
+            <option value="15">15: Blepharisma Macronuclear</option>
+            <option value="16">16: Chlorophycean Mitochondrial</option>
+            <option value="21">21: Trematode Mitochondrial</option>
+            <option value="22">22: Scenedesmus obliquus Mitochondrial</option>
+            <option value="23">23: Thraustochytrium Mitochondrial</option>
+            <option value="24">24: Pterobranchia Mitochondrial</option>
+            <option value="25">25: Candidate Division SR1 and Gracilibacteria</option>
+            <option value="26">26: Pachysolen tannophilus Nuclear</option>
+            <option value="27">27: Karyorelict Nuclear</option>
+            <option value="28">28: Condylostoma Nuclear</option>
+            <option value="29">29: Mesodinium Nuclear</option>
+            <option value="30">30: Peritrich Nuclear</option>
+            <option value="31">31: Blastocrithidia Nuclear</option>
+            <option value="32">32: Balanophoraceae Plastid</option>
+            <option value="33">33: Cephalodiscidae Mitochondrial</option>
+        </param>
+    </xml>
+
+    <!-- A dataset's name as a file's, so that a message or a report says which dataset it means. -->
+    <token name="@DEFINE_LABEL@"><![CDATA[
+#import re
+#set $label = lambda name: re.sub('[^A-Za-z0-9_-]', '_', str(name))[:100] or '_'
+    ]]></token>
 
     <xml name="scenario" tokens="help">
         <conditional name="scenario">

@@ -3,6 +3,8 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+from Bio.Data.CodonTable import unambiguous_dna_by_id
+
 from betaalign_plugin import __version__
 from betaalign_plugin.api import MAX_SEED
 from betaalign_plugin.cli.guide import GuideFormat
@@ -27,9 +29,10 @@ def test_the_tools_carry_the_version_of_the_package():
     assert element("macros.xml", "token[@name='@TOOL_VERSION@']").text == __version__
 
 
-def test_every_format_and_shipped_scenario_is_offered():
+def test_every_format_genetic_code_and_shipped_scenario_is_offered():
     assert choices("galaxy_tool.xml", "--format") == set(Format)
     assert choices("galaxy_guide.xml", "--format") == set(GuideFormat)
+    assert choices("macros.xml", "--genetic-code") == set(map(str, unambiguous_dna_by_id))
     assert choices("macros.xml", "--scenario") == set(shipped_scenarios())
 
 
