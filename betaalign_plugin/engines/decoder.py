@@ -10,11 +10,11 @@ from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import PROTEIN, Alphabet
 from betaalign_plugin.engines.candidates import pair_shares, propose, remoteness
 from betaalign_plugin.engines.context.evidence import evidence_of
+from betaalign_plugin.engines.context.model import fit_in_context, perturbed
 from betaalign_plugin.engines.context.panel import Panel
 from betaalign_plugin.engines.family import estimate_family, fit_family
 from betaalign_plugin.engines.graph import Graph
 from betaalign_plugin.engines.guide_tree import GuideTree
-from betaalign_plugin.engines.lattice import sample_lattice
 from betaalign_plugin.engines.limits import DECODER_LENGTH
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.rows import Decoded, Row
@@ -91,24 +91,24 @@ class Decoder:
         codes, profiles = [row.codes for row in family], [row.profile for row in family]
         estimate = estimate_family(codes, model.substitution, threads, profiles)
         rows = estimate.order.argsort()
-        fit, in_context = model.context.fit(estimate, threads) if model.context else (estimate.fit(threads), False)
-        if model.context and in_context:
-            graph, lattice = Graph.of_path(fit.progressive), None
+        fit, contexts = model.context.fit(estimate, threads) if model.context else (estimate.fit(threads), [])
+        if model.context and contexts:
+            graph = Graph.of_path(fit.progressive)
             verdicts = model.context.judge(evidence_of(fit))
             pairs = pair_shares(fit, fit.lookahead.support(graph.places)[:, 0])
+            drawn = [
+                fit_in_context(estimate, perturbed(contexts, (seed, k)), threads).progressive for k in range(draws)
+            ]
         else:
             candidates = propose(fit, model.network, self.samples, seed, self.effort)
             graph, lattice, (examples, column_of) = candidates.graph, candidates.lattice, candidates.graph.columns
             verdicts, pairs = np.zeros(len(column_of)), candidates.pairs[column_of]
             verdicts[examples] = model.judge(candidates.evidence)
-        ensemble = []
-        if draws:
-            lattice = lattice or sample_lattice(fit, model.network, max(draws, self.samples or 0), seed)
-            ensemble = [Layout.of(lattice.graph.present[path][:, rows].T) for path in lattice.draw(draws, seed)]
+            drawn = [lattice.graph.present[path] for path in lattice.draw(draws, seed)] if draws else []
         return _Proposal(
             Graph(graph.before[:, rows], graph.present[:, rows]),
             verdicts,
             (_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * pairs,
-            ensemble,
-            in_context,
+            [Layout.of(present[:, rows].T) for present in drawn],
+            bool(contexts),
         )

@@ -35,7 +35,9 @@ NATURAL = [("protein", GLOBINS), ("nucleotide", TRNAS)]
 
 def is_read(alphabet, sequences):
     model = load_model(alphabet)
-    return model.context.fit(estimate_family(list(map(model.alphabet.encode, sequences)), model.substitution), 1)[1]
+    return (
+        model.context.fit(estimate_family(list(map(model.alphabet.encode, sequences)), model.substitution), 1)[1] != []
+    )
 
 
 def marked_columns(alignment):

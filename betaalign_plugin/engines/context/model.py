@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # In closer families the letters leave little in doubt but the order of indels, which takes the decoder and its trees.
 _LEAST_RNA_DISTANCE, _LEAST_PROTEIN_DISTANCE = 0.2, 0.7
 _PROOF, _PROOF_LETTERS = 1.1, 30
+_NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +36,19 @@ class ContextModel:
         else:
             features = self.language_model.width if self.language_model else len(self.alphabet.states)
         channels = self.encoder(np.zeros((2, features), np.float32)).shape[1]
-        if channels % 4 or not NATURAL < channels <= 512 or not self.judge.reads(EVIDENCE):
+        if channels % 4 or not NATURAL < channels <= 256 or not self.judge.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
 
-    def fit(self, family: Estimate, threads: int) -> tuple[Fit, bool]:
-        """The family's fit, and whether contexts are in it."""
+    def fit(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
+        """The family's fit, and the contexts in it; none where they do not apply."""
         if self.alphabet is NUCLEOTIDE:
             plain = family.fit(threads)
             if family.mean_distance < _LEAST_RNA_DISTANCE or not is_structured(plain):
-                return plain, False
+                return plain, []
             contexts = list(map(self.encoder, pairing_features(plain)))
         elif not (contexts := self.of_remote_proteins(family, Work(threads))):
-            return family.fit(threads), False
-        return family.fit(threads, family.hmms.in_context(contexts, LETTER_WEIGHT)), True
+            return family.fit(threads), []
+        return fit_in_context(family, contexts, threads), contexts
 
     def of_remote_proteins(self, family: Estimate, work: Work) -> list[Table]:
         """The rows' contexts; none if the rows are close, or look like random letters."""
@@ -63,3 +64,13 @@ class ContextModel:
         if self.language_model:
             return self.language_model.read(sequences, self.encoder, work)
         return list(work.map(lambda profile, _: self.encoder(profile), profiles))
+
+
+def fit_in_context(family: Estimate, contexts: Sequence[Table], threads: int = 1) -> Fit:
+    return family.fit(threads, family.hmms.in_context(contexts, LETTER_WEIGHT))
+
+
+def perturbed(contexts: Sequence[Table], seed: Sequence[int]) -> list[Table]:
+    """With random channels added, so that each match's score is off by chance, and doubtful ones may lose."""
+    rng = np.random.default_rng(seed)
+    return [np.hstack([own, rng.normal(0, _NOISE, (len(own), _NOISE_CHANNELS))], dtype=np.float32) for own in contexts]

@@ -30,6 +30,7 @@ FEATURES = 27 + _CODE
 # Columns near each other have unrelated codes, so two letters' partners have like codes if they share a column.
 _BITS = np.unpackbits(np.frombuffer(shake_128(b"columns").digest(_PERIOD * _CODE // 8), np.uint8))
 _COLUMN_CODES = _BITS.reshape(_PERIOD, _CODE).astype(np.float32) * 2 - 1
+_SHUFFLES = np.frombuffer(shake_128(b"shuffles").digest(8 * _GLANCE_COLUMNS), "<u4").reshape(2, -1)
 
 
 def is_structured(fit: Fit) -> bool:
@@ -38,10 +39,9 @@ def is_structured(fit: Fit) -> bool:
     table = table[table[..., 4] @ fit.weights < 0.5][:_GLANCE_COLUMNS]
     if len(table) < _FEWEST_COLUMNS:
         return False
-    rng = np.random.default_rng(0)
     real, *shuffled = (
         _kernel.log_structures(0.6 * _common_pairs(columns, fit, _GLANCE_SPAN))
-        for columns in (table, rng.permutation(table), rng.permutation(table))
+        for columns in (table, *table[_SHUFFLES[:, : len(table)].argsort(axis=1)])
     )
     folding = (real - np.mean(shuffled)) / np.sqrt(np.mean(shuffled) + 3)
     # Conserved columns stand together in real RNA. So they do in other DNA, which is why that is not enough.

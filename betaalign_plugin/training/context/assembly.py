@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment import Alignment, Layout, Record, index_of
 from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.calibration import auroc, calibration_error
-from betaalign_plugin.engines.context.encoder import LETTER_WEIGHT, Encoder
+from betaalign_plugin.engines.context.encoder import Encoder
 from betaalign_plugin.engines.context.evidence import EVIDENCE, evidence_of
+from betaalign_plugin.engines.context.model import fit_in_context
 from betaalign_plugin.engines.family import Fit
 from betaalign_plugin.engines.judge import Judge
 from betaalign_plugin.engines.model import Model
@@ -39,7 +40,7 @@ def assemble(
     def tried(lesson: Lesson) -> tuple[Cases, float]:
         """The columns of its alignment, and its share of right pairs."""
         contexts = list(map(encoder, lesson.by_row(lesson.features.float().numpy())))
-        fit = lesson.family.fit(1, lesson.family.hmms.in_context(contexts, LETTER_WEIGHT))
+        fit = fit_in_context(lesson.family, contexts)
         right = Truth(fit.sequences, lesson.present).holds(index_of(fit.progressive.T).T)
         return Cases(evidence_of(fit), right, _weights(lesson, fit)), _right_pairs(lesson, fit)
 
