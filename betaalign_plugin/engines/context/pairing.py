@@ -25,6 +25,7 @@ _PAIRS = np.array(
 _OWN_WEIGHTS = np.where(_PAIRS > 0, np.exp(_PAIRS), 0.02)[:4, :4]
 _FEWEST_COLUMNS, _GLANCE_COLUMNS, _GLANCE_SPAN = 30, 300, 150
 _SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated families
+_SURPRISE_PER_COLUMN = 0.02  # long random families spread more, and long RNA has more to show
 _PERIOD, _CODE = 64, 16
 FEATURES = 27 + _CODE
 # Columns near each other have unrelated codes, so two letters' partners have like codes if they share a column.
@@ -49,7 +50,7 @@ def is_structured(fit: Fit) -> bool:
     conservation = np.square(letters).sum(axis=1) / np.square(letters.sum(axis=1))
     scores = (conservation - conservation.mean()) / (conservation.std() + 1e-3)
     clustering = (scores[1:] @ scores[:-1] + scores[2:] @ scores[:-2]) / np.sqrt(2 * len(scores))
-    return bool(folding + min(clustering, 3) > _SURPRISE)
+    return bool(folding + min(clustering, 3) > max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
 
 
 def pairing_features(fit: Fit) -> list[Table]:
