@@ -45,8 +45,8 @@ def benchmark(
     print("| Transformer | Updates | CPU minutes | Wall minutes |\n| --- | --- | --- | --- |")
     for course in training.courses:
         cpu, wall = (training.cost(course)[kind] / 60 for kind in ("cpu", "wall"))
-        print(f"| {course.name} | {sum(training.size.updates):,} | {cpu:.1f} | {wall:.1f} |")
-    for rows in training.size.rows:
+        print(f"| {course.name} | {sum(training.size.updates[course.rows]):,} | {cpu:.1f} | {wall:.1f} |")
+    for rows in training.size.updates:
         test = folder / TEST_SETS[rows]
         options = f"--scenario {TEST_SETS[rows]} --count {families} --seed {_TEST_SEED}"
         checked([*BETAALIGN, "simulate", *options.split(), "-o", test])

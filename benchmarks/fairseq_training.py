@@ -27,8 +27,7 @@ _SHARD = 2000
 @dataclass(frozen=True)
 class Size:
     families: tuple[int, int]  # of each lesson
-    updates: tuple[int, int]
-    rows: tuple[int, ...] = (2, 3)
+    updates: dict[int, tuple[int, int]]  # on each lesson, for each number of rows
     options: str = ""  # for fairseq-train, over the preset `small`
     device: str = "cpu"  # where its models align
 
@@ -39,12 +38,11 @@ def _both(**settings: int) -> str:
 
 
 SIZES = {
-    "tiny": Size((40, 40), (2, 2)),
-    "cpu": Size((60_000, 160_000), (3_000, 16_000)),
+    "tiny": Size((40, 40), {2: (2, 2), 3: (2, 2)}),
+    "cpu": Size((60_000, 160_000), {2: (3_000, 16_000), 3: (2_000, 9_000)}),
     "gpu": Size(
         (100_000, 300_000),
-        (600, 2_400),
-        (2,),
+        {2: (500, 2_000)},
         f"{_both(embed_dim=192, ffn_embed_dim=512, layers=4, attention_heads=8)} "
         "--max-tokens 16384 --lr 2e-3 --fp16 --num-workers 3",
         "cuda",
@@ -82,7 +80,7 @@ class Training:
 
     @property
     def chains(self) -> list[list[Course]]:
-        return [[course for course in chain if course.rows in self.size.rows] for chain in CHAINS]
+        return [[course for course in chain if course.rows in self.size.updates] for chain in CHAINS]
 
     @property
     def courses(self) -> list[Course]:
@@ -90,7 +88,7 @@ class Training:
 
     def run(self, jobs: int) -> None:
         with ProcessPoolExecutor(jobs) as pool:
-            for rows, lesson in product(self.size.rows, LESSONS):
+            for rows, lesson in product(self.size.updates, LESSONS):
                 self._export(lesson, rows, pool)
             list(pool.map(self._train, self.chains, repeat(max(jobs // len(CHAINS), 1))))
 
@@ -122,7 +120,7 @@ class Training:
         for course in chain:
             output = self.folder / course.name
             if not (output / "cost.json").exists():
-                lessons = zip(LESSONS, self.size.updates, strict=True)
+                lessons = zip(LESSONS, self.size.updates[course.rows], strict=True)
                 stages = [f"{self._data(course, lesson)}:{updates}" for lesson, updates in lessons]
                 arguments = ["--preset", "small", "--workers", str(workers), *start, "-o", output, *stages]
                 arguments += ["--", *self.size.options.split(), "--log-file", f"{output}.log"]

@@ -10,6 +10,7 @@ from torch.nn import functional
 from betaalign_plugin.transformer.model import PAD, Architecture, Transformer
 
 KeysValues = tuple[Tensor, Tensor]  # each batch by heads by positions by width of a head
+_SPARE_POSITIONS = 32  # the cache grows by so many at once
 
 
 @dataclass
@@ -18,12 +19,25 @@ class State:
 
     source: list[KeysValues]  # per layer
     visible: Tensor  # false at the source's padding
-    past: dict[int, KeysValues] = field(default_factory=dict)  # per layer, for each hypothesis
+    past: dict[int, Tensor] = field(default_factory=dict)  # per layer, each hypothesis's keys and values, stacked
     position: int = 0
     attention: list[Tensor] | None = None  # where it is a list, each layer adds its weights on the source
 
-    def select(self, hypotheses: Tensor) -> None:
-        self.past = {layer: (keys[hypotheses], values[hypotheses]) for layer, (keys, values) in self.past.items()}
+    def remember(self, layer: int, new: KeysValues) -> KeysValues:
+        """Add the latest positions of a layer, and return all that it has."""
+        latest = torch.stack(new)
+        past = self.past.get(layer, latest[..., :0, :])
+        if past.shape[-2] < self.position:
+            past = self.past[layer] = functional.pad(past, (0, 0, 0, latest.shape[-2] + _SPARE_POSITIONS))
+        past[..., self.position - latest.shape[-2] : self.position, :] = latest
+        keys, values = past[..., : self.position, :]
+        return keys, values
+
+    def select(self, parents: Tensor) -> None:
+        """Each hypothesis takes its parent's past. Most are their own parents, and are not copied."""
+        (moved,) = (parents != torch.arange(len(parents), device=parents.device)).nonzero().T
+        for past in self.past.values():
+            past[:, moved, :, : self.position] = past[:, parents[moved], :, : self.position]
 
 
 class Network:
@@ -59,11 +73,8 @@ class Network:
             layer = f"decoder.layers.{number}"
             block = f"{layer}.self_attn"
             inner = self._before(block, x)
-            keys, values = self._keys_values(block, inner)
-            if past := state.past.get(number):
-                keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)
-            state.past[number] = keys, values
-            x = self._after(block, x + self._attend(block, inner, (keys, values), causal))
+            past = state.remember(number, self._keys_values(block, inner))
+            x = self._after(block, x + self._attend(block, inner, past, causal))
 
             block = f"{layer}.encoder_attn"
             by_sentence = self._before(block, x).reshape(len(state.visible), -1, x.shape[-1])

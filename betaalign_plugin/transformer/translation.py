@@ -11,7 +11,7 @@ from betaalign_plugin.transformer.network import Network
 from betaalign_plugin.transformer.search import Window, search
 
 BEAM = 5  # fairseq-generate's default
-_BATCH_LIMITS = {"cpu": (64, 2**28), "cuda": (256, 2**31)}  # windows, and bytes for their keys and values
+_BATCH_LIMITS = {"cpu": (24, 2**28), "cuda": (256, 2**31)}  # windows, and bytes for their keys and values
 
 
 def translate(
