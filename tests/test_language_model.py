@@ -39,7 +39,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     with ThreadPoolExecutor(1) as pool:
         recipe = recipe_for("protein", folder, pool, [PROTEIN.encode(ROWS[0])])
-        teacher, corpus = recipe.on_language_model(SMALLEST, folder)
+        teacher, corpus = recipe.on_language_model("8M", folder)
         (folder / "student").write_bytes(recipe.distilled(corpus).to_bytes())
     (folder / "teacher").write_bytes(teacher.to_bytes())
     return folder

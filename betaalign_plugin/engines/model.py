@@ -17,7 +17,7 @@ from betaalign_plugin.alphabet import ALPHABETS, Alphabet
 from betaalign_plugin.engines.candidates import EVIDENCE
 from betaalign_plugin.engines.context.encoder import Encoder
 from betaalign_plugin.engines.context.model import ContextModel
-from betaalign_plugin.engines.context.weights import Weights
+from betaalign_plugin.engines.context.weights import ESM2, Weights
 from betaalign_plugin.engines.family import FEATURES
 from betaalign_plugin.engines.judge import Judge
 from betaalign_plugin.engines.substitution import Substitution
@@ -53,7 +53,7 @@ class Model:
         if self.network.feature_count != FEATURES or not self.judge.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
         if pinned := dict(self.notes.get("context", {})).get("language_model"):
-            object.__setattr__(self, "weights", Weights(*(str(pinned[key]) for key in ("name", "revision", "sha256"))))
+            object.__setattr__(self, "weights", ESM2[pinned])
         elif tensors := part(self.tensors, "context"):
             object.__setattr__(self, "context", _context_of(self.alphabet, tensors))
 

@@ -12,7 +12,7 @@ from transformers.utils import logging
 from betaalign_plugin.alphabet import PROTEIN, Codes
 from betaalign_plugin.engines.context.encoder import Table
 from betaalign_plugin.engines.work import Work
-from betaalign_plugin.errors import BetaAlignError, ModelError
+from betaalign_plugin.errors import BetaAlignError
 
 WINDOW, _OVERLAP = 1022, 256  # letters; the model was trained on no more at once
 _DEPTHS = (1 / 2, 3 / 4, 1)  # of the layers that are read
@@ -26,12 +26,8 @@ class LanguageModel:
         logging.set_verbosity_error()  # it would list the weights of the unused head
         logging.disable_progress_bar()
         self.device = device
-        try:
-            network = EsmModel.from_pretrained(folder, use_safetensors=True, add_pooling_layer=False, dtype=dtype)
-            self._tokenizer = EsmTokenizer(folder / "vocab.txt")
-        except (OSError, ValueError, RuntimeError) as error:
-            raise ModelError(f"{folder}: cannot be read as ESM-2: {str(error).splitlines()[0]}") from error
-        self._network = network.to(device)
+        network = EsmModel.from_pretrained(folder, use_safetensors=True, add_pooling_layer=False, dtype=dtype)
+        self._network, self._tokenizer = network.to(device), EsmTokenizer(folder / "vocab.txt")
         letters = [*PROTEIN.states, *(letter.replace("J", "X") for letter in PROTEIN.sets)]
         self._tokens = np.array(self._tokenizer.convert_tokens_to_ids(letters))
         self._layers = [round(depth * self._network.config.num_hidden_layers) for depth in _DEPTHS]

@@ -15,15 +15,15 @@ class Weights:
 
     name: str  # on Hugging Face
     revision: str
-    sha256: str
+    checksum: str  # of FILES
 
     def locate(self, folder: Path | None = None) -> Path:
         """The given folder once it is checked, or else the cached copy, which is downloaded if there is none."""
         folder = folder or self._fetch()
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ModelError(f"{folder}: not a folder of {self.name}, since it has no {missing[0]}")
-        if checksum(folder) != self.sha256:
-            raise ModelError(f"{folder}: its weights are not those of {self.name} at revision {self.revision}")
+        if _checksum(folder) != self.checksum:
+            raise ModelError(f"{folder}: its files are not those of {self.name} at revision {self.revision}")
         return folder
 
     def _fetch(self) -> Path:
@@ -41,25 +41,29 @@ class Weights:
         return Path(paths[0]).parent
 
 
-def checksum(folder: Path) -> str:
-    with (folder / "model.safetensors").open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _checksum(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for name in FILES:
+        with (folder / name).open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
 
 
+# A model file names one of these, so that it cannot make us fetch anything else.
 ESM2 = {
     "8M": Weights(
         "facebook/esm2_t6_8M_UR50D",
         "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",
-        "24c5fa474c48f3b754b86efe752d5f189d2bcd88190fa2270fc92b2ef3034189",
+        "aea63353b1cff6d17b08649c7ad0f71c36accc2196697f3b42c6bb812a6a2a35",
     ),
     "35M": Weights(
         "facebook/esm2_t12_35M_UR50D",
         "6fbf070e65b0b7291e7bbcd451118c216cff79d8",
-        "e35647818e0e064351d4531ed480d225a002567b4b2b93ad3a9246d753150fc0",
+        "cced74848654d11fba1396e0d9224c709f54969f64bbd76a40455140cbcb596d",
     ),
     "150M": Weights(
         "facebook/esm2_t30_150M_UR50D",
         "a695f6045e2e32885fa60af20c13cb35398ce30c",
-        "c3f1da8aea53bddd32c246c86168c23b9fd72341fb9db9a94436f855f5053566",
+        "54469adfbf6c28cf0c0ee7f4ebd5e28bcbc2967548598b217ab39b3c6b8ae842",
     ),
 }

@@ -9,7 +9,6 @@ import typer
 from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.api import available_cores
 from betaalign_plugin.cli.console import say
-from betaalign_plugin.engines.context.weights import ESM2
 from betaalign_plugin.engines.model import Model, load_model
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.context.recipes import Recipe
@@ -33,7 +32,7 @@ def protein(alignments: Path, proteins: Path, folder: Path, size: str = "35M") -
     natural = [PROTEIN.encode(letters) for letters in proteins.read_text().split()]
     with ThreadPoolExecutor(available_cores()) as pool:
         recipe = Recipe(load_model(folder / "protein.safetensors"), Data(None, alignments), natural, pool)
-        teacher, corpus = recipe.on_language_model(ESM2[size], folder)
+        teacher, corpus = recipe.on_language_model(size, folder)
         _save(teacher, folder / "protein-esm.safetensors")
         _save(recipe.distilled(corpus), folder / "protein.safetensors")
 

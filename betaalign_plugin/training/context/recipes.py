@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from copy import deepcopy
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from torch import nn
 
 from betaalign_plugin.alphabet import PROTEIN, Codes
 from betaalign_plugin.engines.context import pairing
-from betaalign_plugin.engines.context.weights import Weights
+from betaalign_plugin.engines.context.weights import ESM2
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.training.context.assembly import assemble
 from betaalign_plugin.training.context.distillation import Corpus
@@ -44,18 +43,18 @@ class Recipe:
         for_judge, held_out = (_apart(drawn, 0.15) for drawn in self._unseen(900, 300))
         return assemble(self._decoder, network, for_judge, held_out, {}, self._pool)
 
-    def on_language_model(self, weights: Weights, cache: Path) -> tuple[Model, Corpus]:
+    def on_language_model(self, size: str, cache: Path) -> tuple[Model, Corpus]:
         """The model, and what its encoder says of the proteins that it learned from."""
         from betaalign_plugin.engines.context.language_model import LanguageModel
 
-        language_model = LanguageModel(weights.locate(), "cpu", torch.bfloat16)
+        language_model = LanguageModel(ESM2[size].locate(), "cpu", torch.bfloat16)
         drawn = self._source.lessons(self._split.encoder, self._count(1200), range(2, 4), 0)
         lessons, for_judge, held_out = (through(language_model, one, cache) for one in (drawn, *self._unseen(160, 60)))
         network = Network(language_model.width, 128, 1, _PROTEIN_EMBEDDING, dropout=0.25)
         descend(network, lambda: self._loss(network, lessons), self._count(500), rate=1.5e-3, decay=0.3)
         with torch.no_grad():
             contexts = torch.cat([network(lesson.features, lesson.lengths).half() for lesson in lessons])
-        notes = {"language_model": asdict(weights)}
+        notes = {"language_model": size}
         model = assemble(self._decoder, network, for_judge, held_out, notes, self._pool)
         return model, Corpus([codes for lesson in lessons for codes in lesson.family.sequences], contexts)
 
