@@ -56,8 +56,16 @@ def test_each_part_is_a_task(nextflow, betaalign, clone: Path, sheet: Path, tmp_
 
 
 def test_stubs_run_the_route_in_parts(nextflow, clone: Path, tmp_path: Path) -> None:
-    run = nextflow(tmp_path, "run", clone, "--input", clone / "test-data/example.fasta", "--parts", "2", "-stub-run")
+    (tmp_path / "nextflow.config").write_text(
+        "apptainer.enabled = false\n"
+        'process.afterScript = { "echo ${task.container} ${task.containerOptions} > placement" }\n'
+    )
+    options = ["--parts", "2", "--model", "protein-esm", "--report", "-profile", "apptainer,gpu", "-stub-run"]
+    run = nextflow(tmp_path, "run", clone, "--input", clone / "test-data/example.fasta", *options)
     assert run.returncode == 0, run.stdout
     processes = set(re.findall(r'BETAALIGN_(\w+)":', (tmp_path / "results/versions.yml").read_text()))
-    assert processes == {"SPLIT", "ALIGNPART", "JOIN"}
+    assert processes == {"DOWNLOAD", "SPLIT", "ALIGNPART", "JOIN"}
+    placements = sorted(path.read_text().split("/")[-1] for path in tmp_path.glob("work/??/*/placement"))
+    assert placements == ["betaalign-train.sif --nv\n"] * 4 + ["betaalign-train.sif null\n"]
+    assert (tmp_path / "results/reports/example.html").exists()
     assert (tmp_path / "results/alignments/example.aln").read_bytes() == b""
