@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from betaalign_plugin.errors import printable as printable
+from betaalign_plugin.errors import printable
 
 if TYPE_CHECKING:
     from betaalign_plugin.engines.work import Progress

@@ -11,7 +11,7 @@ from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.cli import console
 from betaalign_plugin.engines.guide.limits import modelled_columns
 from betaalign_plugin.engines.guide.model import GuideModel, load_guide_model
-from betaalign_plugin.errors import ModelError, located, require_extra
+from betaalign_plugin.errors import ModelError, located, printable, require_extra
 from betaalign_plugin.extended import Extended
 from betaalign_plugin.formats import Format, binary_output, check_distinct, check_writable, write_confidence
 from betaalign_plugin.formats.extended import write_extended, write_samples, write_scores
@@ -120,4 +120,4 @@ class _Terminal(io.TextIOBase):
         self._stream = stream
 
     def write(self, text: str) -> int:
-        return self._stream.write("\n".join(console.printable(line.expandtabs()) for line in text.split("\n")))
+        return self._stream.write("\n".join(printable(line.expandtabs()) for line in text.split("\n")))

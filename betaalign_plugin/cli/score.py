@@ -11,8 +11,8 @@ from typer import Argument, Option
 
 from betaalign_plugin import scoring
 from betaalign_plugin.alignment import Alignment
-from betaalign_plugin.cli.console import printable, warn
-from betaalign_plugin.errors import InputError, located
+from betaalign_plugin.cli.console import warn
+from betaalign_plugin.errors import InputError, located, printable
 from betaalign_plugin.features import Deviation, deviations, features
 from betaalign_plugin.formats import files_by_stem, read_alignment, text_output
 from betaalign_plugin.formats.folders import only_alignment
