@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import codons, cost, large, masking, quality, report
+from benchmarks import codons, cost, large, masking, quality, real, report
 from benchmarks.bench import Bench
 from benchmarks.bias import bias
 from benchmarks.figure import figure
@@ -28,7 +28,9 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "accuracy": quality.accuracy,
     "few-rows": quality.few_rows,
     "validity": quality.validity,
-    "real": quality.real,
+    "real": real.real,
+    "language-model": real.language_model,
+    "language-model-wide": real.language_model_wide,
     "confidence": quality.confidence,
     "speed": cost.speed,
     "start-up": cost.start_up,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.bench import OURS, Bench
-from benchmarks.comparisons import error_row, score_row
+from benchmarks.comparisons import error_row
 from benchmarks.sets import LONG, REAL, SHORT, SPECIAL
 from benchmarks.table import Row, noting_failures, ratio
 from betaalign_plugin.calibration import auroc, calibration_error
@@ -39,11 +39,6 @@ def validity(bench: Bench) -> Iterator[Row]:
     total = invalid + sum(len(result.valid) for result in results.values())
     culprits = "".join(f", {result.invalid} in {name}" for name, result in results.items() if result.invalid)
     yield Row("Invalid alignments", f"{len(results)} sets", "0", f"{invalid} of {total}{culprits}", "", not invalid)
-
-
-def real(bench: Bench) -> Iterator[Row]:
-    for name in REAL:
-        yield score_row("sp", name, bench.result(OURS, name), "MAFFT", bench.result("MAFFT", name))
 
 
 def confidence(bench: Bench) -> Iterator[Row]:
