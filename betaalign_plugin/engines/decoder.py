@@ -23,6 +23,7 @@ from betaalign_plugin.engines.work import Work
 
 _COLUMN_TOLL = 0.1  # without it, a path could gain by splitting columns into many doubtful ones
 _PANEL_SAMPLE = 8
+_PANEL_LENIENCE = 0.5  # a large real family loses more without its panel than a small one without contexts
 _PAIR_WEIGHT = 0.5
 _REMOTE_PAIR_WEIGHT = 20  # in a remote family few columns are whole, and right pairs are what can be had
 
@@ -69,7 +70,8 @@ class Decoder:
         sample = [rows[tree.first_leaf(node)] for node in tree.clades(tree.root, _PANEL_SAMPLE)]
         codes, profiles = [row.codes for row in sample], [row.profile for row in sample]
         estimate = estimate_family(codes, model.substitution, work.threads, profiles)
-        return Panel(model.context, model.substitution) if model.context.of_remote_proteins(estimate, work) else None
+        remote = model.context.of_remote_proteins(estimate, work, _PANEL_LENIENCE)
+        return Panel(model.context, model.substitution) if remote else None
 
     def __call__(self, family: Sequence[Row], draws: int = 0, threads: int = 1) -> Decoded:
         """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty."""

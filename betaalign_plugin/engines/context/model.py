@@ -50,7 +50,7 @@ class ContextModel:
             return family.fit(threads), []
         return fit_in_context(family, contexts, threads), contexts
 
-    def of_remote_proteins(self, family: Estimate, work: Work) -> list[Table]:
+    def of_remote_proteins(self, family: Estimate, work: Work, lenience: float = 0) -> list[Table]:
         """The rows' contexts; none if the rows are close, or look like random letters."""
         if family.mean_distance < _LEAST_PROTEIN_DISTANCE:
             return []
@@ -58,7 +58,7 @@ class ContextModel:
         natural = np.concatenate([context[:, NATURAL] for context in contexts])
         # Short random rows can look natural by chance, while the farther apart rows are, the more contexts can gain.
         least = _PROOF + _PROOF_LETTERS * len(contexts) / len(natural) - min(family.mean_distance, 2)
-        return contexts if natural.mean() >= least else []
+        return contexts if natural.mean() >= least - lenience else []
 
     def read_proteins(self, sequences: Sequence[Codes], profiles: Sequence[Profile], work: Work) -> list[Table]:
         if self.language_model:
