@@ -2,9 +2,6 @@
 
 // The paper's transformer, from scenario through fairseq to alignments. docs/transformer.md lists the parameters.
 
-// The configuration also names processes of main.nf.
-nextflow.enable.configProcessNamesValidation = false
-
 include { TRAIN_TRANSFORMER } from './subworkflows/train_transformer'
 include { findFamilies } from './subworkflows/functions/families'
 include { writeVersions } from './subworkflows/functions/results'

@@ -13,7 +13,6 @@ def test_from_scenarios_to_alignments(nextflow, betaalign, clone: Path, tmp_path
     if not (ROOT / ".fairseq").exists():
         pytest.skip("fairseq is not installed; scripts/setup-fairseq provides it")
     (clone / ".fairseq").symlink_to(ROOT / ".fairseq")
-    (clone / "fairseq.nf").write_text((ROOT / "fairseq.nf").read_text())
     (tmp_path / "in").mkdir()
     (tmp_path / "in/it's $HOME.fa").write_text(">a\nMKELF\n>b\nMELF\n>c\nMKELLF\n")
     (tmp_path / "in/pair.fa").write_text(">a\nMKELF\n>b\nMELF\n")
