@@ -1,7 +1,7 @@
 """The manual's commands run, and its links lead somewhere.
 
-A page's `sh` and `python` blocks run in order in one folder, which holds the files in SAMPLES. Lines that start as
-ELSEWHERE says are left out. Every `betaalign` command of every page, run or not, must at least parse.
+A page's `sh` and `python` blocks run in order in one folder, which holds the files that they name. Lines that start as
+ELSEWHERE says are left out, and training is cut short. On every page, run or not, commands and options must exist.
 """
 
 import gzip
@@ -77,7 +77,7 @@ def test_commands_run(page, folder):
         pytest.skip("needs fasttree on PATH")
     script = ["set -euxo pipefail", "less() { cat; }"]
     for language, code in blocks(page, "sh", "python"):
-        brief = re.sub(r"--minutes [\d.]+", "--minutes 0.02", ELSEWHERE.sub("", code))
+        brief = re.sub(r"(?m)^betaalign train [^#\n]*", r"\g<0> --minutes 0.02 ", ELSEWHERE.sub("", code))
         script.append(brief if language == "sh" else f"python - <<'PYTHON'\n{code}PYTHON")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
@@ -86,6 +86,7 @@ def test_commands_run(page, folder):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
+        timeout=600,
     )
     assert done.returncode == 0, done.stderr
 
