@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from benchmarks.bench import OURS, Bench
 from benchmarks.figure import STYLES, save_numbers, save_plot
+from benchmarks.real import ESM
 from benchmarks.table import Row
 
 _SIMULATED = (OURS, "PRANK", "MAFFT", "MUSCLE3", "MUSCLE5")
@@ -15,7 +16,7 @@ PANELS = {
     "rfam": ("sp", (*_SIMULATED, "MAFFT L-INS-i")),
     "protein-short": ("cs", _SIMULATED),
     "protein-long": ("cs", _SIMULATED),
-    "balibase": ("sp", (OURS, "MAFFT", "MUSCLE3", "MUSCLE5", "MAFFT L-INS-i", "FAMSA")),
+    "balibase": ("sp", (OURS, ESM, "MAFFT", "MUSCLE3", "MUSCLE5", "MAFFT L-INS-i", "FAMSA")),
 }
 _SCORE_NAMES = {"cs": "Right columns (%)", "sp": "Right pairs (%)"}
 
