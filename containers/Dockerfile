@@ -1,7 +1,8 @@
 # Build from the top of the clone. The last stage, which aligns, is the default.
 FROM debian:bookworm-slim AS base
 LABEL org.opencontainers.image.title="BetaAlign" org.opencontainers.image.licenses="MIT"
-ENV LANG=C.UTF-8
+# PyTorch asks for the name of the user, and an id given with --user has none.
+ENV LANG=C.UTF-8 USER=betaalign
 WORKDIR /data
 # No ENTRYPOINT, as workflow engines start a shell of their own.
 CMD ["betaalign", "--help"]

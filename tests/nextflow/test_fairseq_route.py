@@ -26,5 +26,5 @@ def test_from_scenarios_to_alignments(nextflow, betaalign, clone: Path, tmp_path
     assert {path.name: path.read_bytes() for path in (out / "alignments").iterdir()} == {"it's $HOME.aln": expected}
     scores = json.loads((out / "test.score.json").read_text())
     assert (scores["families"], scores["invalid"]) == (3, 0)
-    assert "pretrained model from ./model/stage-1/" in (out / "model/train.log").read_text()
+    assert "'finetune_from_model': './model/stage-1/" in (out / "model/train.log").read_text()
     assert "fairseq: 0.12" in (out / "versions.yml").read_text()
