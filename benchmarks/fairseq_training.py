@@ -42,7 +42,7 @@ SIZES = {
     "cpu": Size((60_000, 160_000), {2: (3_000, 16_000), 3: (2_000, 9_000)}),
     "gpu": Size(
         (100_000, 300_000),
-        {2: (500, 2_000)},
+        {2: (1_000, 4_000)},
         f"{_both(embed_dim=192, ffn_embed_dim=512, layers=4, attention_heads=8)} "
         "--max-tokens 16384 --lr 2e-3 --fp16 --num-workers 3",
         "cuda",
