@@ -5,7 +5,7 @@ set -eu
 
 case ${1:-} in
     align) extras= ;;
-    train) extras='[train,transformer]' ;;
+    train) extras='[esm,train,transformer]' ;;
     fairseq) ;;
     *) echo "usage: $0 align|train|fairseq" >&2; exit 2 ;;
 esac
