@@ -69,5 +69,5 @@ def _draw(path: Path, points: dict[tuple[str, str], Point]) -> None:
         panel.xaxis.set(major_formatter="{x:g}", minor_formatter="")
         panel.tick_params(labelbottom=True)
         panel.grid(alpha=0.3)
-    plot.legend(legend.values(), legend, loc="outside upper center", ncols=min(len(legend), 7), frameon=False)
+    plot.legend(legend.values(), legend, loc="outside upper center", ncols=4, frameon=False)
     save_plot(path, plot)
