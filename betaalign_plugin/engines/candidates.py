@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alignment import GAP, Index
 from betaalign_plugin.engines.family import Fit
 from betaalign_plugin.engines.graph import Graph
 from betaalign_plugin.engines.lattice import Lattice, sample_lattice
-from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.engines.substitution import Floats, Ints
 
 EVIDENCE = 23
 
@@ -34,16 +35,13 @@ def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, 
     columns[origins] = column_of
     sampled, built = columns[: len(lattice.shares)], columns[len(lattice.shares) :]
 
-    depth = graph.present[examples].sum(axis=1)
-    together, weakest, apart, strongest = fit.lookahead.support(graph.places[examples]).T
+    depth, together, support = support_of(fit, graph.places[examples])
     evidence = np.empty((EVIDENCE, len(examples)), np.float32)
     evidence[0] = np.bincount(sampled, lattice.shares, len(examples))
     evidence[1] = np.bincount(sampled, lattice.posteriors, len(examples))
-    evidence[2] = together / np.maximum(depth * (depth - 1) / 2, 1) + (depth == 1)
-    evidence[3] = weakest
+    evidence[2:4] = support[:2]
     evidence[4:8] = np.log((evidence[:4] + 0.002) / np.maximum(1.002 - evidence[:4], 0.002)) / 4
-    evidence[8] = apart / np.maximum(depth * (rows - depth), 1)
-    evidence[9] = strongest
+    evidence[8:10] = support[2:]
     evidence[10] = np.bincount(built, minlength=len(examples))
     evidence[11:14] = depth / rows, depth == rows, depth == 1
     # The samples are less to be trusted where they disagree with the pairs, as in families unlike any simulation.
@@ -58,6 +56,18 @@ def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, 
         math.log(np.abs(evidence[0] - evidence[1]).sum() / len(built) + 0.002) / 2 + 1.5,
     )
     return Candidates(lattice, graph, evidence.T, pair_shares(fit, together))
+
+
+def support_of(fit: Fit, places: Index) -> tuple[Ints, NDArray[np.float32], Floats]:
+    """For some columns: their letters, their expected right pairs, and four rows of pair posteriors.
+
+    Those are the mean and the least of the pairs in a column, then the mean and the most of the pairs that it breaks.
+    """
+    depth = (places != GAP).sum(axis=1)
+    together, weakest, apart, strongest = fit.lookahead.support(places).T
+    mean = together / np.maximum(depth * (depth - 1) / 2, 1) + (depth == 1)
+    broken = apart / np.maximum(depth * (len(fit.order) - depth), 1)
+    return depth, together, np.array([mean, weakest, broken, strongest])
 
 
 def pair_shares(fit: Fit, together: NDArray[np.float32]) -> Floats:

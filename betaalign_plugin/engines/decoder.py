@@ -8,7 +8,7 @@ import numpy as np
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import PROTEIN, Alphabet
-from betaalign_plugin.engines.candidates import pair_shares, propose, remoteness
+from betaalign_plugin.engines.candidates import propose, remoteness
 from betaalign_plugin.engines.context.evidence import evidence_of
 from betaalign_plugin.engines.context.model import fit_in_context, perturbed
 from betaalign_plugin.engines.context.panel import Panel
@@ -96,8 +96,8 @@ class Decoder:
         fit, contexts = model.context.fit(estimate, threads) if model.context else (estimate.fit(threads), [])
         if model.context and contexts:
             graph = Graph.of_path(fit.progressive)
-            verdicts = model.context.judge(evidence_of(fit))
-            pairs = pair_shares(fit, fit.lookahead.support(graph.places)[:, 0])
+            evidence, pairs = evidence_of(fit)
+            verdicts = model.context.judge(evidence)
             drawn = [
                 fit_in_context(estimate, perturbed(contexts, (seed, k)), threads).progressive for k in range(draws)
             ]

@@ -4,18 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import index_of
+from betaalign_plugin.engines.candidates import pair_shares, support_of
 from betaalign_plugin.engines.family import Fit
+from betaalign_plugin.engines.substitution import Floats
 
 EVIDENCE = 18
 
 
-def evidence_of(fit: Fit) -> NDArray[np.float32]:
-    """Columns by EVIDENCE."""
+def evidence_of(fit: Fit) -> tuple[NDArray[np.float32], Floats]:
+    """Columns by EVIDENCE, and each column's expected right pairs as a share of a full column's."""
     present, rows = fit.progressive, len(fit.order)
-    depth = present.sum(axis=1)
-    together, weakest, apart, strongest = fit.lookahead.support(index_of(present.T).T).T
-    mean = together / np.maximum(depth * (depth - 1) / 2, 1) + (depth == 1)
-    support = np.array([mean, weakest, apart / np.maximum(depth * (rows - depth), 1), strongest])
+    depth, together, support = support_of(fit, index_of(present.T).T)
+    mean, weakest, _, strongest = support
     edges = np.diff(present, axis=0, prepend=True, append=True).sum(axis=1) > 0
     changes = edges[:-1] | edges[1:]
     columns = np.broadcast_arrays(
@@ -32,7 +32,7 @@ def evidence_of(fit: Fit) -> NDArray[np.float32]:
         4 * fit.lookahead.sharpness - 3,
         np.log(fit.mean_distance),
     )
-    return np.array(columns, np.float32).T
+    return np.array(columns, np.float32).T, pair_shares(fit, together)
 
 
 def _around(values: NDArray[np.generic], reach: int) -> NDArray[np.float64]:

@@ -42,7 +42,7 @@ def assemble(
         contexts = list(map(encoder, lesson.by_row(lesson.features.float().numpy())))
         fit = fit_in_context(lesson.family, contexts)
         right = Truth(fit.sequences, lesson.present).holds(index_of(fit.progressive.T).T)
-        return Cases(evidence_of(fit), right, _weights(lesson, fit)), _right_pairs(lesson, fit)
+        return Cases(evidence_of(fit)[0], right, _weights(lesson, fit)), _right_pairs(lesson, fit)
 
     torch.manual_seed(0)
     judge, decay = new_judge(EVIDENCE), 3 if len(for_judge) < _FEW_DRAWS else 0.1
