@@ -50,6 +50,13 @@ def require_extra(extra: str, *modules: str) -> None:
         )
 
 
+def require_device(device: str) -> None:
+    import torch
+
+    if device == "cuda" and not torch.cuda.is_available():
+        raise BetaAlignError("--device cuda: torch finds no GPU")
+
+
 def require_msasim() -> None:
     if not find_spec("msasim"):
         raise BetaAlignError(

@@ -14,7 +14,7 @@ import torch
 from betaalign_plugin import __version__
 from betaalign_plugin.engines.model import Model, Tensors, part, substitution_of
 from betaalign_plugin.engines.substitution import Substitution
-from betaalign_plugin.errors import BetaAlignError, ModelError
+from betaalign_plugin.errors import ModelError, require_device
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.checkpoint import Checkpoint, Progress
 from betaalign_plugin.training.data import Data, Truth, general_substitution
@@ -62,8 +62,7 @@ def train(
     review: Callable[[Model], Model] = lambda model: model,
 ) -> Model:
     """Write what `review` makes of the model, and return it. `show` is told the share done and each round's loss."""
-    if plan.device == "cuda" and not torch.cuda.is_available():
-        raise BetaAlignError("--device cuda: torch finds no GPU")
+    require_device(plan.device)
     # Threads take whole families and batches, so that their number does not change any sum.
     torch.set_num_threads(1)
     torch.manual_seed(plan.seed)

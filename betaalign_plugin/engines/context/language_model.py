@@ -12,7 +12,7 @@ from transformers.utils import logging
 from betaalign_plugin.alphabet import PROTEIN, Codes
 from betaalign_plugin.engines.context.encoder import Table
 from betaalign_plugin.engines.work import Work
-from betaalign_plugin.errors import BetaAlignError
+from betaalign_plugin.errors import require_device
 
 WINDOW, _OVERLAP = 1022, 256  # letters; the model was trained on no more at once
 _DEPTHS = (1 / 2, 3 / 4, 1)  # of the layers that are read
@@ -21,8 +21,7 @@ _BATCH_LETTERS = {"cpu": 1024, "cuda": 65536}
 
 class LanguageModel:
     def __init__(self, folder: Path, device: str, dtype: torch.dtype = torch.float32) -> None:
-        if device == "cuda" and not torch.cuda.is_available():
-            raise BetaAlignError("--device cuda: torch finds no GPU")
+        require_device(device)
         logging.set_verbosity_error()  # it would list the weights of the unused head
         logging.disable_progress_bar()
         self.device = device
