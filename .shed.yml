@@ -11,10 +11,12 @@ categories:
   - Sequence Analysis
   - Phylogenetics
 include:
-  - galaxy_*.xml
-  - macros.xml
-  - tool_data_table_conf.xml.sample
-  - tool-data/*.loc.sample
+  - galaxy_tool.xml
+  - galaxy/*.xml
+  - source: galaxy/tool_data_table_conf.xml.sample
+    strip_components: 1
+  - source: galaxy/tool-data/*.loc.sample
+    strip_components: 1
   - test-data/galaxy/*
   - test-data/guide/*.fasta
   - test-data/references/protein-*.fa

@@ -1,7 +1,7 @@
 <tool id="betaalign_align" name="BetaAlign" version="@TOOL_VERSION@+galaxy@VERSION_SUFFIX@" profile="@PROFILE@" license="MIT">
     <description>align nucleotide or protein sequences</description>
     <macros>
-        <import>macros.xml</import>
+        <import>galaxy/macros.xml</import>
     </macros>
     <expand macro="program"/>
     <command detect_errors="exit_code"><![CDATA[

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.bench import OURS, Bench, Result
 from benchmarks.figure import save_numbers, save_plot
 from benchmarks.table import Row, noting_failures
-from betaalign_plugin.features import FEATURES, Deviation, deviations, features
+from betaalign_plugin.scoring.gap_features import FEATURES, Deviation, deviations, features
 
 _SET, _TARGET = "protein-domains", 0.06
 _PEERS = ("PRANK", "MUSCLE5", "MUSCLE3", "MAFFT L-INS-i", "MAFFT")

@@ -13,7 +13,7 @@ from benchmarks.processes import peak_bytes, run
 from benchmarks.sets import LONG, SHORT, save_fasta
 from benchmarks.table import Row, ratio
 from betaalign_plugin.alphabet import ALPHABETS
-from betaalign_plugin.engines.limits import DECODER_LENGTH, DECODER_ROWS
+from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
 from betaalign_plugin.simulation import parse_scenario, simulate
 
 _SINGLE_CALLS = 11

@@ -10,16 +10,18 @@ import typer
 
 from benchmarks.fairseq_training import BETAALIGN, SIZES, Training, checked
 from benchmarks.peers import align_with_peer
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.api import Aligner
 from betaalign_plugin.cli.console import say
-from betaalign_plugin.errors import BetaAlignError, ModelError
+from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.engines.transformer.engine import TransformerEngine
+from betaalign_plugin.engines.transformer.translation import BEAM
+from betaalign_plugin.errors import BetaAlignError, ModelError, ignore
 from betaalign_plugin.formats import read_alignment, sequence_files
-from betaalign_plugin.intake import Family
+from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.prepare.intake import Family
 from betaalign_plugin.scoring import score
-from betaalign_plugin.transformer.engine import TransformerEngine
-from betaalign_plugin.transformer.translation import BEAM
 
 TEST_SETS = {2: "PD1", 3: "PD4"}
 _TEST_SEED = 2023
@@ -73,7 +75,7 @@ def _contestants(
     yield "Gaps at the ends", "", list(map(_padded, truths))
     if peer_inputs:
         yield "MAFFT", "", [align_with_peer("MAFFT", path)[0] for path in sequence_files(peer_inputs)[: len(truths)]]
-        aligner = Aligner(alphabet="protein")
+        aligner = Aligner(AlignOptions(alphabet="protein"))
         yield "Default engine", "", [aligner.align(truth.records).alignment for truth in truths]
 
 
@@ -83,7 +85,7 @@ def _translated(models: Sequence[Path], device: str, free: bool, beam: int, trut
     results: Results = []
     for family in families:
         try:
-            results.append(engine.align(family)[0])
+            results.append(engine.align(family, Request(), ignore).alignment)
         except ModelError:
             results.append(None)
     return results

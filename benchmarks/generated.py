@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from benchmarks.sets import FamilySet, save_fasta
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.simulation import Scenario, Tree, parse_scenario, simulate
+from betaalign_plugin.simulation.drawing import draw_tree
 from betaalign_plugin.simulation.evolution import DASH, Parameters, evolve
-from betaalign_plugin.simulation.family import draw_tree
 
 _SCENARIOS = Path(__file__).parent / "scenarios"
 _SEED = 5

@@ -8,25 +8,25 @@ from pathlib import Path
 
 import numpy as np
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Alignment, Record
-from betaalign_plugin.engines.guide import _loops
-from betaalign_plugin.engines.guide.batch import Batch, Slots
-from betaalign_plugin.engines.guide.model import GuideModel
-from betaalign_plugin.engines.guide.placement import place
-from betaalign_plugin.engines.guide.settings import SETTINGS
+from betaalign_plugin.alignment.extended import Block, Layout
+from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.engines.model import load_model
-from betaalign_plugin.extended import Block, Layout
 from betaalign_plugin.formats import read_alignment, sequence_files
 from betaalign_plugin.formats.reference import read_reference
 from betaalign_plugin.guiding import alphabet_of
-from betaalign_plugin.reference import Reference
+from betaalign_plugin.guiding.batch import Batch, Slots
+from betaalign_plugin.guiding.guide_model import GuideModel
+from betaalign_plugin.guiding.placement import place
+from betaalign_plugin.guiding.settings import SETTINGS
 from betaalign_plugin.scoring import score
 from betaalign_plugin.training.guide.encoders import WarpEncoder
-from betaalign_plugin.training.guide.family import Family
 from betaalign_plugin.training.guide.fitting import Steps, exported, repeatable, train_warp
 from betaalign_plugin.training.guide.sequences import Sequences, examples
 from betaalign_plugin.training.guide.vae import Vae, train_vae
 from betaalign_plugin.training.guide.warps import maximise_elbo, new_encoder, warped_columns
+from betaalign_plugin.training.guide.weighting import Family
 
 ELBO_STEPS, ELBO_RATE = 60, 1e-2  # for a warp that has no pre-training
 
@@ -36,7 +36,7 @@ def warp_alone(encoder: WarpEncoder, vae: Vae, batch: Batch) -> Slots:
     sequences, rows = Sequences.of(batch), len(batch.lengths)
     centres = warped_columns(encoder, vae, sequences)[sequences.present].numpy()
     odds, moves = np.ones((rows, 1, vae.width), np.float32), np.full((rows, 3, vae.width), 0.5, np.float32)
-    return _loops.paths(batch.codes, batch.lengths, centres, odds, moves, 0.5, 0.5, 0, 1e3, 0.1, 0, 0)[0]
+    return _kernel.profile_paths(batch.codes, batch.lengths, centres, odds, moves, 0.5, 0.5, 0, 1e3, 0.1, 0, 0)[0]
 
 
 def alignment_of(records: Sequence[Record], slots: Slots, width: int) -> Alignment:

@@ -14,21 +14,21 @@ from matplotlib.figure import Figure
 
 from benchmarks.guide_ablation import alignment_of, warp_alone
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.engines.guide.batch import Batch
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.formats import read_alignment
 from betaalign_plugin.formats.reference import read_reference
-from betaalign_plugin.reference import Reference
+from betaalign_plugin.guiding.batch import Batch
 from betaalign_plugin.scoring import score
 from betaalign_plugin.training.guide.cpab import warp
-from betaalign_plugin.training.guide.family import Family
 from betaalign_plugin.training.guide.fitting import Steps, repeatable
 from betaalign_plugin.training.guide.gp import interpolate
 from betaalign_plugin.training.guide.layers import one_hot
 from betaalign_plugin.training.guide.sequences import Sequences
 from betaalign_plugin.training.guide.vae import train_vae
 from betaalign_plugin.training.guide.warps import maximise_elbo, mean_velocities, new_encoder, pretrain
+from betaalign_plugin.training.guide.weighting import Family
 
 SYNTHETIC = ["ALDA-LDA", "A-DADLD-", "-LDADL-A", "ALD--LDA"]
 DENSITY_ROWS, SHOWN_ROWS = 60, 15

@@ -12,9 +12,9 @@ from benchmarks.processes import run
 from benchmarks.sets import save_fasta
 from benchmarks.table import Row
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.masking import confident_columns, masked
 from betaalign_plugin.errors import BetaAlignError, ignore
 from betaalign_plugin.formats.newick import parse_newick
-from betaalign_plugin.masking import confident_columns, masked
 
 _FASTTREE_OPTIONS = {"dna-trees": ["-nt", "-gtr"], "protein-trees": ["-lg"]}
 _THRESHOLDS = (0.2, 0.5, 0.9)

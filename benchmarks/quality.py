@@ -8,8 +8,8 @@ from benchmarks.bench import OURS, Bench
 from benchmarks.comparisons import error_row
 from benchmarks.sets import LONG, REAL, SHORT, SPECIAL
 from benchmarks.table import Row, noting_failures, ratio
-from betaalign_plugin.calibration import auroc, calibration_error
 from betaalign_plugin.scoring import correct_columns
+from betaalign_plugin.scoring.calibration import auroc, calibration_error
 
 
 def accuracy(bench: Bench) -> Iterator[Row]:

@@ -9,9 +9,9 @@ from benchmarks.bench import OURS, Aligned, Bench
 from benchmarks.comparisons import time_row
 from benchmarks.sets import REAL
 from benchmarks.table import Row, noting_failures
-from betaalign_plugin.calibration import auroc, calibration_error
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.scoring import correct_columns
+from betaalign_plugin.scoring.calibration import auroc, calibration_error
 
 ESM = f"{OURS} --model protein-esm"
 _RESAMPLES = 10_000

@@ -11,14 +11,15 @@ import numpy as np
 from benchmarks.bench import OURS, Bench
 from benchmarks.sets import REAL, SHORT, WIDE
 from benchmarks.table import Row, noting_failures, ratio
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.api import Aligner
-from betaalign_plugin.calibration import auroc, calibration_error
+from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.errors import BetaAlignError
 from betaalign_plugin.formats import read_records, text_output
 from betaalign_plugin.report import Report, write_report
 from betaalign_plugin.report.residues import agreement
+from betaalign_plugin.scoring.calibration import auroc, calibration_error
 from betaalign_plugin.simulation import load_scenario, simulate
 
 _FRAMES = 120
@@ -94,7 +95,7 @@ def residue_confidence(bench: Bench) -> Iterator[Row]:
         claims, truths, letters = [], [], []
         for source in (families := bench.family_set(name)).inputs:
             records, reference = read_records(source), families.reference(source)
-            result = aligner.align(records, ensemble=True)
+            result = aligner.align(records, Request(ensemble=True))
             report = Report.of(name, result.alignment, result.family.alphabet, result.ensemble, models=())
             places = {record.header: row for row, record in enumerate(reference.records)}
             rows = [places[record.header] for record in records]

@@ -14,7 +14,7 @@ EXTENSION: list[float]  # of short, long and huge gaps
 def limit_lanes(lanes: int, /) -> int:
     """Use vectors of at most 4, 8 or 16 floats. Returns the width now in use."""
 
-class Family:
+class PairHmms:
     """Sequences with a pair HMM for each pair, in the order (0, 1), (0, 2), ..., (1, 2), ..., or for the given."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Family:
     def expected_events(self, threads: int, /) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]:
         """Per pair: expected matches by codes, expected gaps by kind, and the log weight of all paths."""
 
-    def in_context(self, contexts: Sequence[ArrayLike], letter_weight: float, /) -> Family:
+    def in_context(self, contexts: Sequence[ArrayLike], letter_weight: float, /) -> PairHmms:
         """With a table of letters by channels for each sequence, and the odds raised to a power."""
 
     def context_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
@@ -39,7 +39,7 @@ class Family:
     def align_by_panel(
         self, row_weights: ArrayLike, threads: int, /
     ) -> tuple[list[NDArray[np.int32]], NDArray[np.float32]]:
-        """Each row's columns, and each column's doubt. `native/panel.hpp` says which pairs the family must have."""
+        """Each row's columns, and each column's doubt. `native/hmm/panel.hpp` says which pairs the family must have."""
 
 class Network:
     def __init__(self, tensors: Mapping[str, ArrayLike], /) -> None: ...
@@ -51,7 +51,7 @@ class Network:
 class Lookahead:
     """Every pair's posteriors. `present` is an alignment as columns by rows, true at the letters."""
 
-    def __init__(self, family: Family, row_weights: ArrayLike, traits: ArrayLike, threads: int, /) -> None: ...
+    def __init__(self, family: PairHmms, row_weights: ArrayLike, traits: ArrayLike, threads: int, /) -> None: ...
     @property
     def sharpness(self) -> float: ...
     def posteriors(self, a: int, b: int, consistent: bool, /) -> NDArray[np.float32]: ...
@@ -106,3 +106,28 @@ def distances(
 ) -> NDArray[np.float32]: ...
 def cluster(distances: ArrayLike, /) -> NDArray[np.int32]:
     """The joins of a guide tree, by neighbour joining."""
+
+# For `betaalign guide`. Arrays with a value for each residue hold all sequences end to end.
+
+def profile_paths(
+    codes: NDArray[np.uint8],
+    lengths: NDArray[np.int32],
+    centres: NDArray[np.float32],
+    odds: NDArray[np.float32],
+    moves: NDArray[np.float32],
+    extension: float,
+    flank: float,
+    fragment: float,
+    pull: float,
+    spread: float,
+    draws: int,
+    seed: int,
+    /,
+) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float64], NDArray[np.int32]]:
+    """Each residue's slot and its posterior, each sequence's log-odds, and draws by residues of sampled slots."""
+
+def warp(velocities: NDArray[np.float32], lengths: NDArray[np.int32], /) -> NDArray[np.float32]:
+    """Where each sequence's CPAB field takes its residues, which start evenly spread over [0, 1]."""
+
+def pick_and_sum(codes: NDArray[np.uint8], table: NDArray[np.float32], /) -> NDArray[np.float32]:
+    """For each row, the sum over places of table[place, code]. A code past the table adds nothing."""

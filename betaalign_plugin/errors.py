@@ -1,5 +1,6 @@
 """Faults that a user can mend. Each message is one line."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,13 @@ class LimitError(InputError):
 
 class UsageError(InputError):
     """Options that do not go together, or not with the given models."""
+
+
+class OptionError(UsageError):
+    """Its message has the names of options in backticks: keywords in Python, and flags on the command line."""
+
+    def with_flags(self) -> str:
+        return re.sub(r"`(\w+)`", lambda name: f"--{name[1].replace('_', '-')}", str(self))
 
 
 class ModelError(BetaAlignError, ValueError):

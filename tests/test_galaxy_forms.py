@@ -6,10 +6,9 @@ from xml.etree import ElementTree
 from Bio.Data.CodonTable import unambiguous_dna_by_id
 
 from betaalign_plugin import __version__
-from betaalign_plugin.api import MAX_SEED
 from betaalign_plugin.cli.guide import GuideFormat
-from betaalign_plugin.engines.limits import MAX_SAMPLES, MAX_SEGMENT_SIZE, MIN_SEGMENT_SIZE
 from betaalign_plugin.formats import Format
+from betaalign_plugin.options import MAX_SAMPLES, MAX_SEED, MAX_SEGMENT_SIZE, MIN_SEGMENT_SIZE
 from betaalign_plugin.simulation import parse_scenario, shipped_scenarios
 
 ROOT = Path(__file__).parents[1]
@@ -26,23 +25,23 @@ def choices(file: str, argument: str) -> set[str]:
 
 
 def test_the_tools_carry_the_version_of_the_package():
-    assert element("macros.xml", "token[@name='@TOOL_VERSION@']").text == __version__
+    assert element("galaxy/macros.xml", "token[@name='@TOOL_VERSION@']").text == __version__
 
 
 def test_every_format_genetic_code_and_shipped_scenario_is_offered():
     assert choices("galaxy_tool.xml", "--format") == set(Format)
-    assert choices("galaxy_guide.xml", "--format") == set(GuideFormat)
-    assert choices("macros.xml", "--genetic-code") == set(map(str, unambiguous_dna_by_id))
-    assert choices("macros.xml", "--scenario") == set(shipped_scenarios())
+    assert choices("galaxy/guide.xml", "--format") == set(GuideFormat)
+    assert choices("galaxy/macros.xml", "--genetic-code") == set(map(str, unambiguous_dna_by_id))
+    assert choices("galaxy/macros.xml", "--scenario") == set(shipped_scenarios())
 
 
 def test_the_limits_are_those_of_the_aligner():
     assert element("galaxy_tool.xml", "param[@argument='--samples']").get("max") == str(MAX_SAMPLES)
-    assert element("macros.xml", "param[@argument='--seed']").get("max") == str(MAX_SEED)
+    assert element("galaxy/macros.xml", "param[@argument='--seed']").get("max") == str(MAX_SEED)
     segments = element("galaxy_tool.xml", "param[@argument='--segment-size']")
     assert (segments.get("min"), segments.get("max")) == (str(MIN_SEGMENT_SIZE), str(MAX_SEGMENT_SIZE))
 
 
 def test_the_scenario_in_the_help_is_valid():
-    example = element("macros.xml", "token[@name='@SCENARIO_HELP@']").text.split("```")[1].removeprefix("toml")
+    example = element("galaxy/macros.xml", "token[@name='@SCENARIO_HELP@']").text.split("```")[1].removeprefix("toml")
     assert parse_scenario(example).alphabet.name == "protein"

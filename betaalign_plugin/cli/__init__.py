@@ -12,7 +12,7 @@ import typer
 
 from betaalign_plugin import __version__
 from betaalign_plugin.cli.console import say
-from betaalign_plugin.errors import BetaAlignError, UsageError
+from betaalign_plugin.errors import BetaAlignError, OptionError, UsageError
 
 # Each is a function or a group of that name, in the module of that name.
 COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train", "download", "fairseq")
@@ -34,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (BetaAlignError, OSError) as error:
-        say(f"betaalign: error: {error}")
+        say(f"betaalign: error: {error.with_flags() if isinstance(error, OptionError) else error}")
         return 2 if isinstance(error, UsageError) else 1
     except MemoryError:
         say("betaalign: error: out of memory")

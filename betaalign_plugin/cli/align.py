@@ -1,14 +1,13 @@
 """`betaalign align`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from betaalign_plugin.api import Aligner, available_cores
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli import console, options
 from betaalign_plugin.cli.folders import align_folder
 from betaalign_plugin.cli.jobs import Inputs, align_file
@@ -17,13 +16,11 @@ from betaalign_plugin.errors import ignore
 from betaalign_plugin.formats import Format
 from betaalign_plugin.formats.output import is_standard_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
+from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.parallel import available_cores
 
 
-class _Decoding(StrEnum):
-    CONSTRAINED = "constrained"
-    FREE = "free"
-
-
+@options.with_align_options()
 def align(
     context: typer.Context,
     source: Annotated[
@@ -44,27 +41,16 @@ def align(
     report: options.Report = None,
     min_confidence: options.MinConfidence = None,
     column_map: options.ColumnMap = None,
-    codon: options.Codon = False,
-    genetic_code: options.GeneticCodeNumber = None,
-    adjust_direction: options.AdjustDirection = False,
     reversed_out: options.ReversedOut = None,
     tree: Annotated[
         Path | None,
         Option(metavar="PATH", readable=False, help="A guide tree in Newick; a folder of STEM.nwk if IN is one."),
     ] = None,
     tree_out: Annotated[Path | None, Option(metavar="PATH", readable=False, help="Write the guide tree.")] = None,
-    segment_size: options.SegmentSize = None,
-    alphabet: options.Alphabet = options.AlphabetName.AUTO,
-    model: options.Models = None,
-    esm_dir: options.EsmDir = None,
-    samples: options.Samples = None,
-    seed: options.Seed = 0,
     threads: options.Threads = None,
-    device: options.Device = options.DeviceName.AUTO,
-    decoding: Annotated[
-        _Decoding, Option(case_sensitive=False, help="For a transformer: only valid alignments, or the paper's way.")
-    ] = _Decoding.CONSTRAINED,
     quiet: options.Quiet = False,
+    *,
+    settings: AlignOptions,
 ) -> None:
     """Align the sequences of a file, or of each file in a folder. With a folder, every PATH is a folder too."""
     is_folder = source != STANDARD_STREAM and source.is_dir()
@@ -72,7 +58,7 @@ def align(
     outputs = Outputs(
         output, format, context.obj, min_confidence, confidence, column_map, ensemble, tree_out, reversed_out, report
     ).with_column_map(is_folder)
-    options.check_reversed_out(reversed_out, adjust_direction)
+    options.check_reversed_out(reversed_out, settings)
     if is_folder and any(map(is_standard_output, outputs.paths)):
         raise typer.BadParameter("IN is a folder, so results need a folder too: give -o FOLDER")
     if is_folder and tree and not tree.is_dir():
@@ -80,19 +66,8 @@ def align(
     if source == tree == STANDARD_STREAM:
         raise typer.BadParameter("IN and --tree cannot both be standard input")
     console.hide_downloads(quiet)
-    aligner = Aligner(
-        model or (),
-        alphabet=alphabet.value,
-        genetic_code=options.genetic_code(codon, genetic_code, alphabet),
-        adjust_direction=adjust_direction,
-        samples=samples,
-        seed=seed,
-        segment_size=segment_size,
-        device=device.value,
-        decoding=decoding.value,
-        esm_dir=esm_dir,
-    )
-    aligner.check_options(
+    aligner = Aligner(settings)
+    aligner.engine.check_options(
         confidence=confidence,
         min_confidence=min_confidence,
         ensemble=ensemble,
@@ -110,5 +85,5 @@ def align(
             bar=not quiet and sys.stderr.isatty(),
         )
     finally:
-        if aligner.models.transformer and (coverage := aligner.models.transformer.coverage()):
-            console.say(coverage)
+        if remark := aligner.engine.closing_remark():
+            console.say(remark)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from betaalign_plugin.errors import printable
 
 if TYPE_CHECKING:
-    from betaalign_plugin.engines.work import Progress
+    from betaalign_plugin.parallel import Progress
 
 _PATIENCE = 1.0  # seconds before a bar appears
 

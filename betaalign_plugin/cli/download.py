@@ -8,12 +8,11 @@ from typing import Annotated
 from typer import Option
 
 from betaalign_plugin.cli import console, options
-from betaalign_plugin.engines.context.weights import FILES
-from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.embeddings.esm_files import FILES
+from betaalign_plugin.engines.model import load_model, model_files
 from betaalign_plugin.errors import UsageError
 from betaalign_plugin.formats import binary_output, check_distinct, check_writable
 from betaalign_plugin.formats.output import make_folder
-from betaalign_plugin.model_choice import model_files
 
 
 def download(

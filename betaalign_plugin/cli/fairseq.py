@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from betaalign_plugin.cli import console, options
+from betaalign_plugin.engines.transformer.languages import Source, Target
 from betaalign_plugin.errors import ignore, located, require_extra, require_msasim
 from betaalign_plugin.formats import (
     binary_output,
@@ -17,7 +18,6 @@ from betaalign_plugin.formats import (
     read_alignment,
     sequence_files,
 )
-from betaalign_plugin.transformer.languages import Source, Target
 
 fairseq = typer.Typer(no_args_is_help=True, help="The bridge to the paper's fairseq transformer.")
 
@@ -45,7 +45,7 @@ def export(
         raise typer.BadParameter("give either --scenario with --count, or --alignments")
     from tqdm import tqdm
 
-    from betaalign_plugin.transformer.export import Export, simulated, stored
+    from betaalign_plugin.engines.transformer.export import Export, simulated, stored
 
     if scenario is not None and count:
         require_msasim()
@@ -82,7 +82,7 @@ def import_(
     require_extra("transformer", "torch")
     check_distinct([checkpoint], [output])
     check_writable(output)
-    from betaalign_plugin.transformer.checkpoint import import_checkpoint
+    from betaalign_plugin.engines.transformer.checkpoint import import_checkpoint
 
     given = {key: value for key, value in (("rows", rows), ("segment_size", segment_size)) if value}
     model = import_checkpoint(checkpoint, data, **given)
@@ -106,8 +106,8 @@ def attention(
     require_extra("transformer", "torch", "matplotlib")
     check_distinct([alignment, model], [output])
     check_writable(output)
-    from betaalign_plugin.transformer.attention import attention_map
-    from betaalign_plugin.transformer.model import load_transformer
+    from betaalign_plugin.engines.transformer.attention import attention_map
+    from betaalign_plugin.engines.transformer.weights import load_transformer
 
     transformer, aligned = load_transformer(model), read_alignment(alignment)
     with located(f"the model '{model}' cannot take {alignment}"):

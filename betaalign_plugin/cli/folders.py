@@ -6,14 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from betaalign_plugin.api import LIMITS, Aligner
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli.console import say
 from betaalign_plugin.cli.jobs import Inputs, Outcome, align_family
 from betaalign_plugin.cli.outputs import Outputs
-from betaalign_plugin.cli.workers import forked_map
-from betaalign_plugin.errors import BetaAlignError, InputError, LimitError, Warn
-from betaalign_plugin.formats import Limits, check_distinct, check_writable, files_by_stem, text_output
+from betaalign_plugin.errors import BetaAlignError, InputError, LimitError, Warn, ignore
+from betaalign_plugin.formats import Limits, check_distinct, check_writable, files_by_stem, read_records, text_output
 from betaalign_plugin.formats.output import make_folder, remove_output
+from betaalign_plugin.parallel import forked_map
+from betaalign_plugin.prepare.intake import LIMITS
 
 # Families up to this size run side by side. Larger ones take turns, so that memory does not grow with the threads.
 _SMALL = replace(LIMITS, rows=10_000, letters=1_000_000)
@@ -33,14 +34,14 @@ def align_folder(inputs: Inputs, outputs: Outputs, aligner: Aligner, *, threads:
         written.append(index := outputs.report / INDEX_NAME)
         if index.stem in families:
             raise InputError(f"{families[index.stem][0]}: its report would replace the index, {index}; rename it")
-    check_distinct([folder, *sources, *trees.values(), *aligner.models.files], written)
+    check_distinct([folder, *sources, *trees.values(), *aligner.engine.files], written)
     for path in outputs.paths:
         check_distinct([folder], [path])
     for path in outputs.paths:
         make_folder(path)
     if index:
         check_writable(index)
-    workers = min(threads, len(families)) if aligner.models.may_fork else 1
+    workers = min(threads, len(families)) if aligner.engine.may_fork else 1
 
     def attempt(stem: str, limits: Limits, threads: int, bar: bool) -> Outcome | None:
         return _attempt_family(families[stem], trees.get(stem), outputs.of_family(stem), aligner, threads, limits, bar)
@@ -55,9 +56,9 @@ def align_folder(inputs: Inputs, outputs: Outputs, aligner: Aligner, *, threads:
         yield from ((stem, outcome) for stem in large if (outcome := attempt(stem, LIMITS, threads, bar)))
 
     done: dict[str, Outcome] = {}
-    aligner.models.load_all()
-    transformer = aligner.models.transformer
-    stems = transformer.read_ahead(families, aligner.intake, _SMALL, threads) if transformer else families
+    stems = aligner.engine.schedule(
+        list(families), lambda stem: aligner.intake(read_records(families[stem][0], _SMALL), ignore), threads
+    )
     with closing(forked_map(lambda stem: attempt(stem, _SMALL, threads // workers, False), stems, workers)) as small:
         outcomes: _Outcomes = small_then_large()
         if bar:

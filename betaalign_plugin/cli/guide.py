@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from betaalign_plugin.api import ALPHABET_CHOICES, DEFAULT_DRAWS, MAX_SEED, available_cores
 from betaalign_plugin.cli.options import AlphabetName
-from betaalign_plugin.engines.limits import MAX_SAMPLES
+from betaalign_plugin.engines.engine import DEFAULT_DRAWS
+from betaalign_plugin.options import ALPHABET_CHOICES, MAX_SAMPLES, MAX_SEED
+from betaalign_plugin.parallel import available_cores
 
 
 class GuideFormat(StrEnum):

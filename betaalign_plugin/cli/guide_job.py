@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import TextIO, cast
 
 from betaalign_plugin import guiding
+from betaalign_plugin.alignment.extended import Extended
+from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.cli import console
-from betaalign_plugin.engines.guide.limits import modelled_columns
-from betaalign_plugin.engines.guide.model import GuideModel, load_guide_model
 from betaalign_plugin.errors import ModelError, located, printable, require_extra
-from betaalign_plugin.extended import Extended
 from betaalign_plugin.formats import Format, binary_output, check_distinct, check_writable, write_confidence
 from betaalign_plugin.formats.extended import write_extended, write_samples, write_scores
 from betaalign_plugin.formats.output import write_together
 from betaalign_plugin.formats.reference import read_reference
 from betaalign_plugin.formats.text import input_name
-from betaalign_plugin.reference import Reference
+from betaalign_plugin.guiding.guide_model import GuideModel, load_guide_model
+from betaalign_plugin.guiding.sizes import modelled_columns
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from betaalign_plugin.api import LIMITS, Aligner
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli.console import progress_bars
 from betaalign_plugin.cli.outputs import Outputs
+from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.errors import InputError, Warn, located
 from betaalign_plugin.formats import Limits, check_distinct, check_writable, read_records, stem
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
+from betaalign_plugin.parallel import Work
+from betaalign_plugin.prepare.intake import LIMITS
 
 if TYPE_CHECKING:
     from betaalign_plugin.report import Summary
@@ -37,7 +40,7 @@ class Outcome:
 
 
 def align_file(inputs: Inputs, outputs: Outputs, aligner: Aligner, *, threads: int, warn: Warn, bar: bool) -> None:
-    check_distinct([*inputs.paths, *aligner.models.files], outputs.paths)
+    check_distinct([*inputs.paths, *aligner.engine.files], outputs.paths)
     for path in outputs.paths:
         check_writable(path)
     for warning in align_family(inputs, outputs, aligner, threads, LIMITS, bar).warnings:
@@ -50,19 +53,12 @@ def align_family(
     notes: list[str] = []
     records, source, tree = read_records(inputs.sequences, limits, notes.append), input_name(inputs.sequences), None
     if inputs.tree:
-        from betaalign_plugin.tree_files import read_tree
+        from betaalign_plugin.formats.tree_files import read_tree
 
         tree = read_tree(inputs.tree, records, limits)
     with located(source), progress_bars(bar) as progress:
-        result = aligner.align(
-            records,
-            tree=tree,
-            keep_tree=outputs.tree is not None,
-            ensemble=outputs.need_samples(records),
-            threads=threads,
-            progress=progress,
-            warn=notes.append,
-        )
+        request = Request(tree, outputs.tree is not None, outputs.need_samples(records), Work(threads, progress))
+        result = aligner.align(records, request, notes.append)
     with located(source, InputError):
         summary = outputs.write(
             source if inputs.sequences == STANDARD_STREAM else stem(inputs.sequences), result, notes

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Self, TextIO
 import typer
 
 from betaalign_plugin.alignment import Alignment, Record
-from betaalign_plugin.api import Result
+from betaalign_plugin.alignment.masking import confident_columns, masked, original_columns
+from betaalign_plugin.engines.engine import Result
 from betaalign_plugin.errors import printable
 from betaalign_plugin.formats import Format, write_alignment, write_confidence, write_ensemble
 from betaalign_plugin.formats.output import is_file_output, is_standard_output, write_together
-from betaalign_plugin.formats.writing import write_column_map
-from betaalign_plugin.intake import Family
-from betaalign_plugin.masking import confident_columns, masked, original_columns
+from betaalign_plugin.formats.writing import named_rows, write_column_map
+from betaalign_plugin.prepare.intake import Family
 
 if TYPE_CHECKING:
     from betaalign_plugin.report import Summary
@@ -86,7 +86,7 @@ class Outputs:
             if not self.column_map and not kept.all():
                 notes.append(f"kept {kept.sum():,} of {len(kept):,} columns; --column-map PATH tells which")
         if self.tree:
-            from betaalign_plugin.tree_files import write_tree
+            from betaalign_plugin.formats.tree_files import write_tree
         if self.report:
             from betaalign_plugin.report import Report, write_report
 
@@ -108,7 +108,7 @@ class Outputs:
             (self.alignment, write_rows),
             (self.confidence, lambda out: None if confidence is None else write_confidence(out, confidence)),
             (self.column_map, lambda out: None if kept is None else write_column_map(out, original_columns(kept))),
-            (self.ensemble, lambda out: write_ensemble(out, map(self._shown, samples))),
+            (self.ensemble, lambda out: write_ensemble(out, map(named_rows, map(self._shown, samples)))),
             (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
             (self.reversed, lambda out: write_reversed(out, family)),
             (self.report, lambda out: None if report is None else write_report(out, report, self.command)),

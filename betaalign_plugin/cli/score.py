@@ -13,11 +13,11 @@ from betaalign_plugin import scoring
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.cli.console import warn
 from betaalign_plugin.errors import InputError, located, printable
-from betaalign_plugin.features import Deviation, deviations, features
 from betaalign_plugin.formats import files_by_stem, read_alignment, text_output
 from betaalign_plugin.formats.folders import only_alignment
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
 from betaalign_plugin.scoring import Scores
+from betaalign_plugin.scoring.gap_features import Deviation, deviations, features
 
 _NOTHING_FOUND = Scores(0, 0, 0)
 

@@ -65,9 +65,9 @@ def train(
     require_extra("train", "torch")
     require_msasim()
 
-    from betaalign_plugin.api import available_cores
     from betaalign_plugin.formats import check_distinct, check_writable, sequence_files
     from betaalign_plugin.formats.output import is_standard_output
+    from betaalign_plugin.parallel import available_cores
     from betaalign_plugin.simulation import load_scenario
     from betaalign_plugin.training.checkpoint import Checkpoint, scenario_path
     from betaalign_plugin.training.data import Data

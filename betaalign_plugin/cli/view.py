@@ -11,12 +11,12 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from betaalign_plugin.api import ALPHABET_CHOICES
 from betaalign_plugin.cli import options
 from betaalign_plugin.errors import InputError, located
 from betaalign_plugin.formats import infer_alphabet, read_alignment, text_output
 from betaalign_plugin.formats.confidence import read_confidence
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
+from betaalign_plugin.options import ALPHABET_CHOICES
 from betaalign_plugin.report.colours import letter_colours
 from betaalign_plugin.report.terminal import blocks
 
@@ -37,7 +37,9 @@ def view(
         int | None, Option(min=20, metavar="N", help="The longest line.  [default: the terminal's, or 80]")
     ] = None,
     color: Annotated[When, Option(help="auto colours only a terminal, and not if NO_COLOR is set.")] = When.AUTO,
-    alphabet: options.Alphabet = options.AlphabetName.AUTO,
+    alphabet: Annotated[
+        options.AlphabetName, Option(case_sensitive=False, help="What the letters are; auto infers it.")
+    ] = options.AlphabetName.AUTO,
 ) -> None:
     """Show an alignment in the terminal."""
     wanted = slice(None) if columns is None else _span(columns)

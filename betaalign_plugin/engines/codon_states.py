@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import PROTEIN, Alphabet, Codes
-from betaalign_plugin.codons import Codons, GeneticCode
-from betaalign_plugin.engines.decoder import Decoder
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.prepare.codons import Codons, GeneticCode
 
 _STATES = "".join(map(chr, range(ord("0"), ord("0") + 32)))  # never shown
 _ALPHABET = Alphabet(PROTEIN.name, _STATES, {"X": _STATES}, {})

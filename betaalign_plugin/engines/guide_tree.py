@@ -12,7 +12,7 @@ import numpy as np
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
-from betaalign_plugin.engines.work import Work
+from betaalign_plugin.parallel import Work
 
 _SEEDS = 250  # up to twice as many rows are all compared; of more, each is compared with this many
 _BLOCK = 4096  # rows whose distances to the seeds are held at once

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
-from betaalign_plugin.engines.decoder import Decoder
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Ints
 

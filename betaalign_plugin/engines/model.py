@@ -1,7 +1,7 @@
 """A model is one safetensors file: plain arrays and text, so loading it runs no code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -14,17 +14,17 @@ from safetensors import SafetensorError, safe_open
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import ALPHABETS, Alphabet
-from betaalign_plugin.engines.candidates import EVIDENCE
-from betaalign_plugin.engines.context.encoder import Encoder
-from betaalign_plugin.engines.context.model import ContextModel
-from betaalign_plugin.engines.context.weights import ESM2, Weights
-from betaalign_plugin.engines.family import FEATURES
-from betaalign_plugin.engines.judge import Judge
+from betaalign_plugin.engines.confidence import ConfidenceModel
+from betaalign_plugin.engines.decoder.candidates import EVIDENCE
+from betaalign_plugin.engines.embeddings.encoder import Encoder
+from betaalign_plugin.engines.embeddings.esm_files import ESM2, Weights
+from betaalign_plugin.engines.embeddings.scorer import ContextModel
+from betaalign_plugin.engines.pairwise import FEATURES
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import ModelError, require_extra
 
 if TYPE_CHECKING:
-    from betaalign_plugin.engines.context.language_model import LanguageModel
+    from betaalign_plugin.engines.embeddings.language_model import LanguageModel
 
 MODEL_FORMAT = 1
 SHIPPED_MODELS = (*ALPHABETS, "protein-esm")
@@ -39,7 +39,7 @@ class Model:
     tensors: Tensors  # under "network.", "judge.", "substitution." and, if it has one, "context."
     notes: Mapping[str, Any] = field(default_factory=dict)  # how it was trained, and its validation figures
     network: _kernel.Network = field(init=False)
-    judge: Judge = field(init=False)
+    judge: ConfidenceModel = field(init=False)
     substitution: Substitution = field(init=False)
     context: ContextModel | None = field(init=False, default=None)
     weights: Weights | None = field(init=False, default=None)  # of the language model that its encoder reads
@@ -49,7 +49,7 @@ class Model:
             raise ValueError("a weight is out of range")
         object.__setattr__(self, "network", _kernel.Network(part(self.tensors, "network")))
         object.__setattr__(self, "substitution", substitution_of(self.alphabet, self.tensors))
-        object.__setattr__(self, "judge", Judge(part(self.tensors, "judge")))
+        object.__setattr__(self, "judge", ConfidenceModel(part(self.tensors, "judge")))
         if self.network.feature_count != FEATURES or not self.judge.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
         if pinned := dict(self.notes.get("context", {})).get("language_model"):
@@ -63,7 +63,7 @@ class Model:
             return self
         require_extra("esm", "torch", "transformers")
         folder = self.weights.locate(folder)
-        from betaalign_plugin.engines.context.language_model import LanguageModel
+        from betaalign_plugin.engines.embeddings.language_model import LanguageModel
 
         language_model = LanguageModel(folder, device)
         try:
@@ -92,6 +92,11 @@ class Model:
         return pack("model", MODEL_FORMAT, {"alphabet": self.alphabet.name, **self.notes}, self.tensors)
 
 
+def model_files(names: Sequence[str | Path]) -> list[Path]:
+    """Those that are not the names of shipped models."""
+    return [Path(name) for name in names if name not in SHIPPED_MODELS]
+
+
 def load_model(name_or_path: str | Path) -> Model:
     path = _SHIPPED / f"{name_or_path}.safetensors" if name_or_path in SHIPPED_MODELS else Path(name_or_path)
     if not path.exists():
@@ -108,7 +113,9 @@ def part(tensors: Tensors, prefix: str) -> dict[str, NDArray[Any]]:
 
 
 def _context_of(alphabet: Alphabet, tensors: Tensors, language_model: "LanguageModel | None" = None) -> ContextModel:
-    return ContextModel(alphabet, Encoder(part(tensors, "encoder")), Judge(part(tensors, "judge")), language_model)
+    return ContextModel(
+        alphabet, Encoder(part(tensors, "encoder")), ConfidenceModel(part(tensors, "judge")), language_model
+    )
 
 
 def substitution_of(alphabet: Alphabet, tensors: Tensors) -> Substitution:

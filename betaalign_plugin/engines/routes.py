@@ -6,11 +6,11 @@ from dataclasses import replace
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree
-from betaalign_plugin.engines.limits import DECODER_ROWS
-from betaalign_plugin.engines.merging import align_many
+from betaalign_plugin.engines.parameters import DECODER_ROWS
+from betaalign_plugin.engines.progressive import align_many
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows, on_distinct
 from betaalign_plugin.engines.segments import Segmenter
-from betaalign_plugin.engines.work import Work
+from betaalign_plugin.parallel import Work
 
 _FULL_EFFORT_ROWS = 64
 

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.engines.decoder import Decoder
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.landmarks import cursors_in
-from betaalign_plugin.engines.limits import DECODER_LENGTH
+from betaalign_plugin.engines.parameters import DECODER_LENGTH
 from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
 from betaalign_plugin.engines.substitution import Ints
-from betaalign_plugin.engines.work import Work
+from betaalign_plugin.parallel import Work
 
 _AUTOMATIC_SIZE = 500
 _REACH = 50  # letters on each side of a planned cut that are aligned to find a good one

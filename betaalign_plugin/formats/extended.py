@@ -6,16 +6,20 @@ from typing import TextIO
 
 import numpy as np
 
+from betaalign_plugin.alignment.extended import RELATED_BITS, Block, Extended, Layout
+from betaalign_plugin.alignment.reference import Letters, Markup
 from betaalign_plugin.errors import Warn, ignore
-from betaalign_plugin.extended import RELATED_BITS, Block, Extended, Layout
-from betaalign_plugin.formats.names import distinct, one_word, report_changes, split_header
-from betaalign_plugin.formats.writing import Format
-from betaalign_plugin.reference import Letters, Markup
-
-_TENTHS = np.frombuffer(b"0123456789*", np.uint8)
-_UPPER, _LOWER = (
-    np.frombuffer(table, np.uint8)
-    for table in (bytes(range(256)).upper(), bytes(range(256)).lower().replace(b"-", b"."))
+from betaalign_plugin.formats.names import split_header
+from betaalign_plugin.formats.writing import (
+    Format,
+    description_notes,
+    in_a2m_case,
+    is_caseless,
+    stockholm_names,
+    tenths,
+    write_ensemble,
+    write_fasta,
+    write_stockholm,
 )
 
 
@@ -24,14 +28,13 @@ def write_extended(stream: TextIO, extended: Extended, format: Format, warn: War
     if format is Format.STOCKHOLM:
         _write_stockholm(stream, extended, layout, warn)
     else:
-        _write_fasta(stream, extended, layout, _a2m_case(extended, layout) if format is Format.A2M else np.asarray)
+        case = _a2m_case(extended, layout) if format is Format.A2M else np.asarray
+        write_fasta(stream, _named_rows(extended, layout, case))
 
 
 def write_samples(stream: TextIO, extended: Extended) -> None:
-    """Write MUSCLE5's EFA format."""
-    for path in range(1, len(extended.longest)):
-        stream.write(f"<sample.{path}\n")
-        _write_fasta(stream, extended, extended.layout(path), np.asarray)
+    layouts = map(extended.layout, range(1, len(extended.longest)))
+    write_ensemble(stream, (_named_rows(extended, layout, np.asarray) for layout in layouts))
 
 
 def write_scores(stream: TextIO, extended: Extended) -> None:
@@ -53,37 +56,22 @@ def _spans(block: Block) -> list[list[str]]:
     return spans
 
 
-def _write_fasta(stream: TextIO, extended: Extended, layout: Layout, case: Callable[[Letters], Letters]) -> None:
-    def write(headers: Iterable[str], tables: Iterable[Letters]) -> None:
-        headers = iter(headers)
-        for table in tables:
-            stream.write(
-                "".join([f">{header}\n{row}\n" for row, header in zip(_rows([case(table)]), headers, strict=False)])
-            )
-
-    write(extended.reference.headers, layout.reference_rows(extended.reference))
+def _named_rows(extended: Extended, layout: Layout, case: Callable[[Letters], Letters]) -> Iterator[tuple[str, str]]:
+    yield from zip(extended.reference.headers, _rows(map(case, layout.reference_rows(extended.reference))), strict=True)
     for block in extended.blocks:
-        write(block.headers, layout.added_rows(block, block.letters))
+        yield from zip(block.headers, _rows(map(case, layout.added_rows(block, block.letters))), strict=True)
 
 
 def _a2m_case(extended: Extended, layout: Layout) -> Callable[[Letters], Letters]:
     reference, matches = extended.reference, np.zeros(layout.width + 1, bool)
-    # Only case marks a letter as inserted, so a column with a letter that has no case is a match column.
-    caseless = np.frombuffer(b"*?", np.uint8)
-    matches[layout.kept] = reference.consensus | np.isin(reference.letters, caseless).any(axis=0)
+    matches[layout.kept] = reference.consensus | is_caseless(reference.letters).any(axis=0)
     for block in extended.blocks:
-        matches[layout.columns(block)[np.isin(block.letters, caseless)]] = True
-    return lambda table: np.where(matches[:-1], _UPPER[table], _LOWER[table])
+        matches[layout.columns(block)[is_caseless(block.letters)]] = True
+    return lambda table: in_a2m_case(table, matches[:-1])
 
 
 def _write_stockholm(stream: TextIO, extended: Extended, layout: Layout, warn: Warn) -> None:
-    reference = extended.reference
-    given = [split_header(header)[0] for header in _headers(extended)]
-    names = distinct([one_word(name) for name in given])
-    report_changes(given, names, "Stockholm", warn)
-    stream.write("# STOCKHOLM 1.0\n")
-    stream.writelines(_notes(extended, names))
-
+    reference, names = extended.reference, stockholm_names(_headers(extended), warn)
     tracks: dict[int | None, list[Markup]] = defaultdict(list)
     for line in reference.markup:
         if line.kind in ("GR", "GC"):
@@ -92,26 +80,25 @@ def _write_stockholm(stream: TextIO, extended: Extended, layout: Layout, warn: W
         tracks[None].append(Markup("GC", None, "RF", "".join(np.where(reference.consensus, "x", "."))))
     margin = max(map(len, names)) + max(len(line.tag) for lines in tracks.values() for line in lines) + len("#=GR  ")
 
-    def write(label: str, text: str) -> None:
-        stream.write(f"{label:{margin}} {text}\n")
-
-    def write_tracks(label: str, row: int | None) -> None:
+    def track_lines(label: str, row: int | None) -> Iterator[tuple[str, str]]:
         for line in tracks.get(row, ()):
             marks = np.full(layout.width, ".")
             marks[layout.kept] = list(line.text)
-            write(f"{label} {line.tag}", "".join(marks.tolist()))
+            yield f"{label} {line.tag}", "".join(marks.tolist())
 
-    for row, letters in enumerate(_rows(layout.reference_rows(reference))):
-        write(names[row], letters)
-        write_tracks(f"#=GR {names[row]}", row)
-    added = iter(names[len(reference.headers) :])
-    for block in extended.blocks:
-        posteriors = layout.added_rows(block, _TENTHS[(block.certainty * 10 + 0.5).astype(int)], ord("."))
-        for letters, tenths in zip(_rows(layout.added_rows(block, block.letters)), _rows(posteriors), strict=True):
-            write(name := next(added), letters)
-            write(f"#=GR {name} PP", tenths)
-    write_tracks("#=GC", None)
-    stream.write("//\n")
+    def lines() -> Iterator[tuple[str, str]]:
+        for row, letters in enumerate(_rows(layout.reference_rows(reference))):
+            yield names[row], letters
+            yield from track_lines(f"#=GR {names[row]}", row)
+        added = iter(names[len(reference.headers) :])
+        for block in extended.blocks:
+            posteriors = layout.added_rows(block, tenths(block.certainty), ord("."))
+            for letters, marks in zip(_rows(layout.added_rows(block, block.letters)), _rows(posteriors), strict=True):
+                yield (name := next(added)), letters
+                yield f"#=GR {name} PP", marks
+        yield from track_lines("#=GC", None)
+
+    write_stockholm(stream, _notes(extended, names), lines(), margin + 1)
 
 
 def _notes(extended: Extended, names: list[str]) -> Iterator[str]:
@@ -127,9 +114,8 @@ def _notes(extended: Extended, names: list[str]) -> Iterator[str]:
     if any((line.kind, line.tag) == ("GS", "WT") for line in markup):  # HMMER wants weights for all rows, or for none
         yield from (f"#=GS {name} WT 1.00\n" for name in names[first_added:])
     described = {line.row for line in markup if (line.kind, line.tag) == ("GS", "DE")}
-    for row, header in enumerate(_headers(extended)):
-        if row not in described and (description := split_header(header)[1]):
-            yield f"#=GS {names[row]} DE {description}\n"
+    headers = enumerate(_headers(extended))
+    yield from description_notes((names[row], header) for row, header in headers if row not in described)
 
 
 def _headers(extended: Extended) -> Iterator[str]:

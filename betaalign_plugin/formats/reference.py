@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from betaalign_plugin.alignment.reference import DASH, Letters, Markup, Reference, is_lower, is_upper
 from betaalign_plugin.errors import InputError, LimitError, Warn, ignore, located, quoted, record_label
 from betaalign_plugin.formats.detection import detect
 from betaalign_plugin.formats.limits import Limits
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.formats.reading import rows_in
 from betaalign_plugin.formats.text import input_name, read_chunks
-from betaalign_plugin.reference import DASH, Letters, Markup, Reference, is_lower, is_upper
 
 MAX_REFERENCE_CELLS = 50_000_000
 _LIMITS = Limits(rows=200_000, length=100_000, letters=MAX_REFERENCE_CELLS)

@@ -5,6 +5,7 @@ Biopython's writers need the whole alignment as objects, and cut or merge some n
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.reference import Letters
 from betaalign_plugin.alphabet import PROTEIN, Alphabet
 from betaalign_plugin.errors import Warn, ignore
 from betaalign_plugin.formats.folders import without_compression
@@ -24,6 +26,11 @@ _PHYLIP_WIDTH = 4000  # FastTree cuts lines at 5,000 characters
 _NOT_IN_NEXUS = {"dna": "UX", "rna": "X", "protein": "JOU"}
 _EQUATES = {("dna", "U"): "U=T", ("protein", "J"): "J={IL}", ("protein", "O"): "O=K"}
 _DASH = ord("-")
+_TENTHS = np.frombuffer(b"0123456789*", np.uint8)
+_UPPER, _LOWER = (
+    np.frombuffer(table, np.uint8)
+    for table in (bytes(range(256)).upper(), bytes(range(256)).lower().replace(b"-", b"."))
+)
 
 
 class Format(StrEnum):
@@ -66,7 +73,7 @@ def write_alignment(
 ) -> None:
     match format:
         case Format.FASTA:
-            write_fasta(stream, zip(_headers(alignment), alignment.rows(), strict=True))
+            write_fasta(stream, named_rows(alignment))
         case Format.A2M:
             _write_a2m(stream, alignment)
         case Format.CLUSTAL:
@@ -89,11 +96,49 @@ def write_column_map(stream: TextIO, originals: Iterable[int]) -> None:
     stream.writelines(f"{column}\t{original}\n" for column, original in enumerate(originals, 1))
 
 
-def write_ensemble(stream: TextIO, samples: Iterable[Alignment]) -> None:
-    """Write MUSCLE5's EFA format."""
-    for number, sample in enumerate(samples, 1):
+def write_ensemble(stream: TextIO, samples: Iterable[Iterable[tuple[str, str]]]) -> None:
+    """Write MUSCLE5's EFA format, from the named rows of each sample."""
+    for number, rows in enumerate(samples, 1):
         stream.write(f"<sample.{number}\n")
-        write_fasta(stream, zip(_headers(sample), sample.rows(), strict=True))
+        write_fasta(stream, rows)
+
+
+def named_rows(alignment: Alignment) -> Iterator[tuple[str, str]]:
+    return zip(_headers(alignment), alignment.rows(), strict=True)
+
+
+def is_caseless(letters: Letters) -> NDArray[np.bool_]:
+    """Only case marks a letter as inserted in A2M, so a column with one of these is a match column."""
+    return np.asarray((letters == ord("*")) | (letters == ord("?")))
+
+
+def in_a2m_case(letters: Letters, matches: NDArray[np.bool_]) -> Letters:
+    return np.where(matches, _UPPER[letters], _LOWER[letters])
+
+
+def tenths(probabilities: NDArray[np.floating]) -> Letters:
+    """As Stockholm's PP lines have them."""
+    return np.asarray(_TENTHS[(probabilities * 10 + 0.5).astype(int)])
+
+
+def stockholm_names(headers: Iterable[str], warn: Warn) -> list[str]:
+    given = [split_header(header)[0] for header in headers]
+    names = distinct([one_word(name) for name in given])
+    report_changes(given, names, "Stockholm", warn)
+    return names
+
+
+def write_stockholm(stream: TextIO, notes: Iterable[str], lines: Iterable[tuple[str, str]], margin: int) -> None:
+    """`notes` are whole lines, and `lines` pairs of a label and its columns."""
+    stream.write("# STOCKHOLM 1.0\n")
+    stream.writelines(notes)
+    stream.writelines(f"{label:{margin}}{text}\n" for label, text in lines)
+    stream.write("//\n")
+
+
+def description_notes(described: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Stockholm's lines for pairs of a name and its header."""
+    return (f"#=GS {name} DE {text}\n" for name, header in described if (text := split_header(header)[1]))
 
 
 def _write_a2m(stream: TextIO, alignment: Alignment) -> None:
@@ -101,11 +146,10 @@ def _write_a2m(stream: TextIO, alignment: Alignment) -> None:
     caseless = np.zeros(alignment.layout.width, bool)
     for row in map(_bytes, alignment.rows()):
         depth += row != _DASH
-        caseless |= (row == ord("*")) | (row == ord("?"))
-    # Only case marks a letter as inserted, so a column with a letter that has no case is a match column.
+        caseless |= is_caseless(row)
     matches = (2 * depth >= len(alignment.records)) | caseless
-    cased = (np.where(matches, _bytes(row.upper()), _bytes(row.lower().replace("-", "."))) for row in alignment.rows())
-    write_fasta(stream, zip(_headers(alignment), (row.tobytes().decode() for row in cased), strict=True))
+    cased = ((header, in_a2m_case(_bytes(row), matches).tobytes().decode()) for header, row in named_rows(alignment))
+    write_fasta(stream, cased)
 
 
 def _write_clustal(stream: TextIO, alignment: Alignment, warn: Warn) -> None:
@@ -135,17 +179,11 @@ def _blocks(alignment: Alignment, width: int) -> Iterator[tuple[int, Iterable[st
 
 
 def _write_stockholm(stream: TextIO, alignment: Alignment, warn: Warn) -> None:
-    given, descriptions = zip(*map(split_header, _headers(alignment)), strict=True)
-    names = distinct([one_word(name) for name in given])
-    report_changes(given, names, "Stockholm", warn)
-    stream.write("# STOCKHOLM 1.0\n")
-    stream.writelines(f"#=GS {name} DE {text}\n" for name, text in zip(names, descriptions, strict=True) if text)
-    *margins, confidence_margin = _padded([*names, "#=GC PP_cons"])
-    _write_rows(stream, margins, alignment.rows())
-    if alignment.confidence is not None:
-        tenths = np.floor(alignment.confidence * 10 + 0.5).astype(int)
-        stream.write(f"{confidence_margin}{_bytes('0123456789*')[tenths].tobytes().decode()}\n")
-    stream.write("//\n")
+    names, label = stockholm_names(_headers(alignment), warn), "#=GC PP_cons"
+    marks = [] if alignment.confidence is None else [(label, tenths(alignment.confidence).tobytes().decode())]
+    notes = description_notes(zip(names, _headers(alignment), strict=True))
+    lines = chain(zip(names, alignment.rows(), strict=True), marks)
+    write_stockholm(stream, notes, lines, max(map(len, [*names, label])) + 2)
 
 
 def _write_phylip(stream: TextIO, alignment: Alignment, warn: Warn) -> None:

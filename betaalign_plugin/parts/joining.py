@@ -8,13 +8,14 @@ from typing import Self
 import numpy as np
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
-from betaalign_plugin.api import Aligner, Result
+from betaalign_plugin.engines.engine import Result
 from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
-from betaalign_plugin.engines.work import Work
+from betaalign_plugin.engines.standard import StandardEngine
 from betaalign_plugin.errors import InputError, located, quoted, some
 from betaalign_plugin.formats import files_by_stem, read_alignment
 from betaalign_plugin.formats.confidence import read_confidence
 from betaalign_plugin.formats.folders import only_alignment
+from betaalign_plugin.parallel import Work
 from betaalign_plugin.parts.manifest import Manifest
 from betaalign_plugin.parts.splitting import parts_of
 
@@ -45,16 +46,16 @@ class AlignedPart:
         return Decoded(layout, confidence)
 
 
-def join_parts(manifest: Manifest, aligner: Aligner, parts: Sequence[AlignedPart], work: Work) -> Result:
+def join_parts(manifest: Manifest, engine: StandardEngine, parts: Sequence[AlignedPart], work: Work) -> Result:
     """The alignment has confidences if every part has."""
     with_confidence = all(part.confidence.exists() for part in parts)
     aligned = [part.read(with_confidence) for part in parts]
     family = manifest.family
-    segmenter, (residues, alphabet) = aligner.segmenter(family), family.residues
+    segmenter, (residues, alphabet) = engine.segmenter(family), family.residues
     rows = [Row(alphabet.encode(record.letters)) for record in residues]
     joined = on_distinct(rows, 0, lambda distinct: manifest.plan.join(distinct, aligned, segmenter, work))
     alignment = family.alignment(joined.layout, joined.confidence if with_confidence else None)
-    return Result(family, alignment, aligner.models.fitting(family)[0])
+    return Result(family, alignment, engine.models_for(family)[0])
 
 
 def _layout_of(records: Sequence[Record], alignment: Alignment) -> Layout:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -10,30 +10,19 @@ from typing import Any, Self, TextIO
 
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS
-from betaalign_plugin.codons import Genes, GeneticCode
-from betaalign_plugin.errors import InputError
-from betaalign_plugin.intake import Family
+from betaalign_plugin.errors import InputError, OptionError
+from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parts.plans import Clades, Plan, Segments
+from betaalign_plugin.prepare.codons import Genes, GeneticCode
+from betaalign_plugin.prepare.intake import Family
 
 _KIND, _FORMAT = "betaalign split", 2
 
 
 @dataclass(frozen=True)
-class Settings:
-    """The options with which every part, and the join, are aligned."""
-
-    alphabet: str
-    models: list[str]  # shipped ones, and files beside the manifest
-    samples: int | None
-    seed: int
-    segment_size: int | None
-    genetic_code: int | None = None  # for coding sequences, whose parts are proteins
-
-
-@dataclass(frozen=True)
 class Manifest:
     records: Sequence[Record]  # in the direction in which they are aligned
-    settings: Settings
+    settings: AlignOptions  # its models are shipped ones, and files beside the manifest
     plan: Plan
 
     @cached_property
@@ -45,7 +34,7 @@ class Manifest:
 
     @cached_property
     def family(self) -> Family:
-        number = self.settings.genetic_code
+        number = self.settings.codon_table
         genes = None if number is None else Genes.read(self.records, GeneticCode.numbered(number))
         return Family(self.records, ALPHABETS[self.settings.alphabet], genes=genes)
 
@@ -60,9 +49,11 @@ class Manifest:
             if job["kind"] == _KIND and job["format"] not in (1, _FORMAT):
                 raise InputError(f"{path}: a manifest of format {job['format']}, but this version reads 1 to {_FORMAT}")
             plan = Segments(**job["plan"]) if "bounds" in job["plan"] else Clades(**job["plan"])
-            manifest = cls([Record(*pair) for pair in job["records"]], Settings(**job["settings"]), plan)
+            manifest = cls([Record(*pair) for pair in job["records"]], _settings_of(**job["settings"]), plan)
             if manifest.checksum != job["checksum"]:
                 raise ValueError("the checksum differs")
+        except OptionError as error:
+            raise InputError(f"{path}: not the manifest that split wrote; split the input again") from error
         except InputError:
             raise
         except OSError as error:
@@ -73,7 +64,13 @@ class Manifest:
 
     def _job(self) -> dict[str, Any]:
         records = [(record.header, record.letters) for record in self.records]
-        settings = asdict(self.settings)
-        if self.settings.genetic_code is None:  # as in format 1, whose checksums then hold
-            del settings["genetic_code"]
+        own = self.settings
+        settings: dict[str, Any] = {"alphabet": own.alphabet, "models": list(own.model)}
+        settings |= {name: getattr(own, name) for name in ("samples", "seed", "segment_size")}
+        if own.codon:
+            settings |= {"genetic_code": own.codon_table}
         return {"settings": settings, "plan": vars(self.plan), "records": records}
+
+
+def _settings_of(models: list[str], **others: Any) -> AlignOptions:
+    return AlignOptions(model=models, codon="genetic_code" in others, **others)

@@ -9,11 +9,11 @@ import numpy as np
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.engines.guide_tree import GuideTree
-from betaalign_plugin.engines.limits import DECODER_LENGTH
-from betaalign_plugin.engines.merging import Clade, align_many, merge
+from betaalign_plugin.engines.parameters import DECODER_LENGTH
+from betaalign_plugin.engines.progressive import Clade, align_many, merge
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.segments import Segmenter, concatenate
-from betaalign_plugin.engines.work import Work
+from betaalign_plugin.parallel import Work
 
 _CUTS_TRIED = 6  # for each one that is needed, since doubtful ones are passed over
 _ROWS_PER_PART = 8  # at least, on average

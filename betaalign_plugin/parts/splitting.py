@@ -9,22 +9,24 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
-from betaalign_plugin.api import Aligner, warn_of_needless_tree
 from betaalign_plugin.engines.guide_tree import GuideTree
-from betaalign_plugin.engines.limits import DECODER_ROWS
 from betaalign_plugin.engines.model import SHIPPED_MODELS
+from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.engines.routes import guide_tree, tree_of_distinct
 from betaalign_plugin.engines.rows import Row, distinct_rows
 from betaalign_plugin.engines.segments import Segmenter
-from betaalign_plugin.engines.work import Work
-from betaalign_plugin.errors import Warn
+from betaalign_plugin.engines.standard import StandardEngine, warn_of_needless_tree
+from betaalign_plugin.errors import UsageError, Warn
 from betaalign_plugin.formats import binary_output, text_output, write_fasta
 from betaalign_plugin.formats.output import make_folder
-from betaalign_plugin.intake import Family
-from betaalign_plugin.parts.manifest import Manifest, Settings
+from betaalign_plugin.formats.tree_files import write_tree
+from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.parallel import Work
+from betaalign_plugin.parts.manifest import Manifest
 from betaalign_plugin.parts.plans import Clades, Plan, Segments
-from betaalign_plugin.tree_files import write_tree
+from betaalign_plugin.prepare.intake import Family
 
 PLAN_FOLDER, MANIFEST = "plan", "manifest.json"
 _SCRIPT = """#!/bin/sh
@@ -38,25 +40,20 @@ exec betaalign align -o "$aligned/$part.aln" --confidence "$aligned/$part.tsv" -
 """
 
 
-def aligner_of(
-    settings: Settings, folder: Path, device: str, esm_dir: Path | None, adjust_direction: bool = False
-) -> Aligner:
-    """`folder` is where the names of the model files start. The last options are not stored with a job."""
-    return Aligner(
-        [name if name in SHIPPED_MODELS else folder / name for name in settings.models],
-        alphabet=settings.alphabet,
-        genetic_code=settings.genetic_code,
-        adjust_direction=adjust_direction,
-        samples=settings.samples,
-        seed=settings.seed,
-        segment_size=settings.segment_size,
-        device=device,
-        esm_dir=esm_dir,
-    )
+def engine_in_parts(aligner: Aligner) -> StandardEngine:
+    if not isinstance(aligner.engine, StandardEngine):
+        raise UsageError("a transformer cannot align in parts")
+    return aligner.engine
 
 
 def plan_job(
-    family: Family, segmenter: Segmenter, settings: Settings, count: int, tree: GuideTree | None, work: Work, warn: Warn
+    family: Family,
+    segmenter: Segmenter,
+    settings: AlignOptions,
+    count: int,
+    tree: GuideTree | None,
+    work: Work,
+    warn: Warn,
 ) -> Manifest:
     """A job of at most `count` parts, by the route that `align` would take."""
     records, alphabet = family.residues
@@ -89,10 +86,8 @@ def write_job(manifest: Manifest, folder: Path) -> int:
     with TemporaryDirectory(dir=folder, prefix=".betaalign-") as draft:
         plan = Path(draft, PLAN_FOLDER)
         plan.mkdir()
-        models = [
-            name if name in SHIPPED_MODELS else _copy_model(Path(name), plan) for name in manifest.settings.models
-        ]
-        manifest = replace(manifest, settings=replace(manifest.settings, models=models))
+        models = [name if name in SHIPPED_MODELS else _copy_model(Path(name), plan) for name in manifest.settings.model]
+        manifest = replace(manifest, settings=replace(manifest.settings, model=models))
         parts = []
         for name, records, tree in parts_of(manifest):
             parts.append(Path(draft, f"{name}.fa"))
@@ -126,6 +121,6 @@ def _align_options(manifest: Manifest) -> Sequence[str]:
         ("samples", settings.samples),
         ("segment-size", settings.segment_size),
         ("tree", '"$plan/$part.nwk"' if isinstance(manifest.plan, Clades) else None),
-        *(("model", name if name in SHIPPED_MODELS else f'"$plan/{name}"') for name in settings.models),
+        *(("model", name if name in SHIPPED_MODELS else f'"$plan/{name}"') for name in settings.model),
     ]
     return [f"--{option} {value}" for option, value in options if value is not None]

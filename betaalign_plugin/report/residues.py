@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
-from betaalign_plugin.engines.limits import DECODER_ROWS
+from betaalign_plugin.engines.parameters import DECODER_ROWS
 
 Floats = NDArray[np.float64]
 

@@ -10,7 +10,7 @@ from betaalign_plugin import __version__
 from betaalign_plugin.errors import OutputError, located
 from betaalign_plugin.formats import text_output, write_fasta
 from betaalign_plugin.formats.output import make_folder
-from betaalign_plugin.simulation.family import simulate
+from betaalign_plugin.simulation.drawing import simulate
 from betaalign_plugin.simulation.scenario import Scenario
 from betaalign_plugin.simulation.trees import Tree
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import GAP, Alignment, Index, index_of
 from betaalign_plugin.alphabet import Alphabet, Codes
-from betaalign_plugin.engines.limits import DECODER_ROWS
+from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import InputError, located
 from betaalign_plugin.formats import infer_alphabet, read_alignment, sequence_files

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.engines.family import fit_family
+from betaalign_plugin.engines.pairwise import fit_family
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.training.data import Truth
 

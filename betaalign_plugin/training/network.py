@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from betaalign_plugin._kernel import HEADS
-from betaalign_plugin.engines.family import FEATURES
+from betaalign_plugin.engines.pairwise import FEATURES
 
 
 class Network(nn.Module):

@@ -17,9 +17,9 @@ from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import ModelError, require_device
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.checkpoint import Checkpoint, Progress
+from betaalign_plugin.training.confidence import Cases, cases_of, fit_judge, new_judge
 from betaalign_plugin.training.data import Data, Truth, general_substitution
 from betaalign_plugin.training.examples import Examples, examples_of, shuffled_batches
-from betaalign_plugin.training.judge import Cases, cases_of, fit_judge, new_judge
 from betaalign_plugin.training.network import Network
 from betaalign_plugin.training.optimiser import Optimiser
 from betaalign_plugin.training.validation import validate

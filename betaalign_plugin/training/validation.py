@@ -6,10 +6,10 @@ from concurrent.futures import Executor
 import numpy as np
 
 from betaalign_plugin.alignment import index_of
-from betaalign_plugin.calibration import calibration_error
-from betaalign_plugin.engines.decoder import Decoder
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.scoring.calibration import calibration_error
 from betaalign_plugin.training.data import Truth
 
 

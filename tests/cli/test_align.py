@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from betaalign_plugin.api import LIMITS
+from betaalign_plugin.prepare.intake import LIMITS
 
 DNA = ">a first\nACGTTGCAAGCTTAGC\n>b\nACGTTGCTTAGC\n>c\nacgttgcaagcttagcaa\n"
 PROTEIN = ">a\nMKVLEAGIFQPLSDW\n>b\nMKVLEAGQPLSDW\n"

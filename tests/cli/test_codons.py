@@ -8,12 +8,14 @@ from Bio.Seq import Seq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
-from betaalign_plugin.api import Aligner
-from betaalign_plugin.codons import Genes, GeneticCode
-from betaalign_plugin.direction import reverse_complement
 from betaalign_plugin.engines.codon_states import CodonStates
+from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.errors import InputError
+from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.prepare.codons import Genes, GeneticCode
+from betaalign_plugin.prepare.direction import reverse_complement
 
 START, END = "ATGGCTAAAGTTCCGGAACGTTGGCATGACACC", "TTCAACGGTCAGTACATCCCAGCGAGCTGTGAT"
 SENSE = unambiguous_dna_by_id[1].forward_table
@@ -58,10 +60,10 @@ def test_synonymous_codons_are_left_out_where_they_agree_by_chance_alone():
         "".join(rng.choice([codon for codon in SENSE if SENSE[codon] == residue]) for residue in protein)
         for protein in (Seq(gene).translate(to_stop=True) for gene in family)
     ]
-    aligner, verdicts = Aligner(genetic_code=1), []
+    aligner, verdicts = Aligner(AlignOptions(codon=True, genetic_code=1)), []
     for letters in (family, shuffled):
         taken = aligner.intake([Record(str(row), gene) for row, gene in enumerate(letters)], print)
-        verdicts.append(CodonStates(code).are_telling(taken.genes.codons, aligner.segmenter(taken).decoder))
+        verdicts.append(CodonStates(code).are_telling(taken.genes.codons, aligner.engine.segmenter(taken).decoder))
     assert verdicts == [True, False]
 
 
@@ -86,7 +88,7 @@ def test_every_genetic_code(number):
         Record("a", "".join(codons) + table.stop_codons[0]),
         Record("b", "".join(codons[:9] + codons[12:]) + "AAA"),
     ]
-    result = Aligner(genetic_code=number).align(records)
+    result = Aligner(AlignOptions(codon=True, genetic_code=number)).align(records)
     assert result.family.genes.proteins[0].letters == "".join(table.forward_table.values())
     assert list(result.alignment.rows())[1][:39] == "".join(codons[:9]) + "-" * 9 + codons[12]
 
@@ -150,7 +152,11 @@ def test_large_families_go_by_clades_and_segments_and_in_parts(betaalign, write,
 def test_any_input_gives_whole_codons_or_a_clear_error(family):
     records = [Record(str(row), "".join(codons)) for row, codons in enumerate(family)]
     try:
-        alignment = Aligner(genetic_code=1, samples=2).align(records, keep_tree=True).alignment
+        alignment = (
+            Aligner(AlignOptions(codon=True, genetic_code=1, samples=2))
+            .align(records, Request(keep_tree=True))
+            .alignment
+        )
     except InputError as error:
         assert "record" in str(error)
         return

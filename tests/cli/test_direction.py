@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from betaalign_plugin.alphabet import NUCLEOTIDE
-from betaalign_plugin.direction import find_directions, reverse_complement
+from betaalign_plugin.prepare.direction import find_directions, reverse_complement
 
 
 def turned(text, rows):

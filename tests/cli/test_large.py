@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.alphabet import NUCLEOTIDE
-from betaalign_plugin.api import LIMITS, Aligner
 from betaalign_plugin.formats import Format, Limits, write_alignment
+from betaalign_plugin.prepare.intake import LIMITS
 
 ROWS, WIDTH = 1000, 20_000
 SPARSE = Alignment(
@@ -69,9 +70,9 @@ def test_large_families_of_a_folder_take_turns_with_all_threads(betaalign, write
     monkeypatch.setattr("betaalign_plugin.cli.folders._SMALL", replace(LIMITS, letters=100))
     calls, align = [], Aligner.align
 
-    def noted(self, records, **options):
-        calls.append((len(records), options["threads"]))
-        return align(self, records, **options)
+    def noted(self, records, request, warn):
+        calls.append((len(records), request.work.threads))
+        return align(self, records, request, warn)
 
     monkeypatch.setattr(Aligner, "align", noted)
     for name, rows in {"a": 4, "b": 2, "c": 5}.items():

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
-from betaalign_plugin.api import Aligner
+from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.parallel import Work
 from betaalign_plugin.simulation import parse_scenario, simulate
 
 
@@ -12,7 +15,7 @@ def aligned():
 
     def align(sequences, threads=1, **options):
         records = [Record(f"s{k}", row) if isinstance(row, str) else row for k, row in enumerate(sequences)]
-        alignment = Aligner(**options).align(records, threads=threads).alignment
+        alignment = Aligner(AlignOptions(**options)).align(records, Request(work=Work(threads))).alignment
         assert [row.replace("-", "") for row in alignment.rows()] == [record.letters for record in records]
         assert alignment.layout.present().any(axis=0).all()
         assert alignment.confidence.shape == (alignment.layout.width,)

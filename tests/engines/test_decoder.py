@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.api import Aligner
+from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.scoring import correct_columns, score
 
 
@@ -67,8 +69,8 @@ def test_ambiguity_codes_count_as_their_sets(aligned):
 @pytest.mark.parametrize("keys", [{"rows": 6}, {"rows": 3, "root_length": 2500}, {"rows": 30}])
 def test_the_ensemble_holds_different_valid_alignments(simulated, keys):
     records = simulated(insertion_rate=0.04, deletion_rate=0.04, **keys).records
-    aligner = Aligner(samples=5)
-    result = aligner.align(records, ensemble=True)
+    aligner = Aligner(AlignOptions(samples=5))
+    result = aligner.align(records, Request(ensemble=True))
     samples = [tuple(sample.rows()) for sample in result.ensemble]
     assert len(samples) == 5
     assert len(set(samples)) > 1
@@ -78,6 +80,6 @@ def test_the_ensemble_holds_different_valid_alignments(simulated, keys):
 
 def test_pooled_models_average_their_confidence(aligned, simulated):
     records = simulated("protein", rows=5).records
-    one, two = aligned(records, models=["protein"]), aligned(records, models=["protein", "protein"])
+    one, two = aligned(records, model=["protein"]), aligned(records, model=["protein", "protein"])
     assert score(two, one).cs > 0.9
     assert two.confidence.mean() == pytest.approx(one.confidence.mean(), abs=0.02)

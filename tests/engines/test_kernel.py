@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import NUCLEOTIDE
-from betaalign_plugin.engines.family import FEATURES, fit_family
-from betaalign_plugin.engines.lattice import sample_lattice
+from betaalign_plugin.engines.decoder.lattice import sample_lattice
 from betaalign_plugin.engines.model import load_model, part
+from betaalign_plugin.engines.pairwise import FEATURES, fit_family
 from betaalign_plugin.engines.substitution import DISTANCES
 
 MODEL = load_model("nucleotide")
@@ -92,7 +92,7 @@ def valid_calls():
     tensors = part(MODEL.tensors, "network")
 
     def look_ahead(*arguments):
-        family = _kernel.Family(*arguments[:5])
+        family = _kernel.PairHmms(*arguments[:5])
         family.expected_events(2)
         _kernel.Lookahead(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
 
@@ -102,7 +102,7 @@ def valid_calls():
         return hmms.context_loss(truth)
 
     def by_panel(*arguments):
-        return _kernel.Family(*arguments[:6]).align_by_panel(arguments[6], 2)
+        return _kernel.PairHmms(*arguments[:6]).align_by_panel(arguments[6], 2)
 
     return [
         (by_panel, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),

@@ -17,7 +17,7 @@ def lanes(request):
 
 
 def kernel(a, b, profiles=None):
-    family = _kernel.Family([a, b], profiles or [np.eye(4)[a], np.eye(4)[b]], ODDS[None], [0], WEIGHTS[None])
+    family = _kernel.PairHmms([a, b], profiles or [np.eye(4)[a], np.eye(4)[b]], ODDS[None], [0], WEIGHTS[None])
     matches, gaps, (log_total,) = family.expected_events(1)
     posteriors = _kernel.Lookahead(family, [0.5, 0.5], np.zeros((2, 2, 0)), 1).posteriors(0, 1, False)
     return log_total, posteriors, matches[0], gaps[0]
@@ -119,6 +119,8 @@ def test_a_path_that_trails_by_more_than_any_float_still_wins():
 def test_very_long_sequences():
     a = np.random.default_rng(0).integers(4, size=100_000)
     profile = np.eye(4)[a]
-    matches, _, (log_total,) = _kernel.Family([a, a], [profile] * 2, ODDS[None], [0], WEIGHTS[None]).expected_events(1)
+    matches, _, (log_total,) = _kernel.PairHmms([a, a], [profile] * 2, ODDS[None], [0], WEIGHTS[None]).expected_events(
+        1
+    )
     assert log_total == pytest.approx(np.log(ODDS[a, a]).sum(), rel=0.01)
     assert np.trace(matches[0]) == pytest.approx(len(a), rel=0.01)

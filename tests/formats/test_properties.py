@@ -7,11 +7,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.api import LIMITS, Aligner
 from betaalign_plugin.errors import InputError
 from betaalign_plugin.formats import Format, read_alignment, read_records, write_alignment
+from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.prepare.intake import LIMITS
 
 quick = settings(
     max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -30,7 +32,7 @@ fragments = st.sampled_from(
 
 @pytest.fixture(scope="module")
 def aligner():
-    return Aligner(samples=2)
+    return Aligner(AlignOptions(samples=2))
 
 
 @st.composite

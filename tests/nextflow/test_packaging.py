@@ -8,7 +8,7 @@ from pathlib import Path
 from Bio.Data.CodonTable import unambiguous_dna_by_id
 
 from betaalign_plugin import __version__
-from betaalign_plugin.engines.context.weights import FILES
+from betaalign_plugin.engines.embeddings.esm_files import FILES
 
 ROOT = Path(__file__).parents[2]
 RECIPE = ROOT / "containers/conda/recipe.yaml"

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Alignment, Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
-from betaalign_plugin.api import Aligner
+from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.report import Report, cells, residues, sample_count
 from betaalign_plugin.report.colours import groups
 
@@ -119,7 +121,7 @@ def test_colours_stay_apart_for_colour_blind_readers_and_suit_black_letters(alph
 @given(st.lists(st.tuples(st.text(max_size=6), st.text("ACGTNa", max_size=14)), min_size=1, max_size=15))
 def test_any_family_gets_a_page_whose_alternatives_hold_its_letters(html_of, family):
     records = [Record("first", "A"), *(Record(*pair) for pair in family)][len(family[0][1]) > 0 :]
-    result = Aligner(alphabet="dna", samples=4).align(records, ensemble=True)
+    result = Aligner(AlignOptions(alphabet="dna", samples=4)).align(records, Request(ensemble=True))
     report = Report.of("any", result.alignment, result.family.alphabet, result.ensemble, models=["nucleotide"])
     assert html_of(report).isascii()
     assert all(np.all((report.residues[row] >= 0) & (report.residues[row] <= 1 + 1e-9)) for row in range(len(records)))

@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from betaalign_plugin.engines.guide.batch import UNKNOWN
-from betaalign_plugin.training.guide.family import Family
+from betaalign_plugin.guiding.batch import UNKNOWN
 from betaalign_plugin.training.guide.layers import Gaussian, one_hot, perceptron
 from betaalign_plugin.training.guide.sequences import Sequences
+from betaalign_plugin.training.guide.weighting import Family
 
 _HIDDEN, _LATENT = 64, 16
 _MOTIF = 11  # letters that the attention's convolution sees

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import Alphabet
-from betaalign_plugin.engines.guide.model import GuideModel
 from betaalign_plugin.engines.model import load_model
-from betaalign_plugin.reference import Reference
+from betaalign_plugin.guiding.guide_model import GuideModel
 from betaalign_plugin.training.guide.encoders import WarpEncoder
-from betaalign_plugin.training.guide.family import Family
 from betaalign_plugin.training.guide.sequences import examples
 from betaalign_plugin.training.guide.vae import Vae, train_vae
 from betaalign_plugin.training.guide.warps import maximise_elbo, new_encoder, pretrain, warped_columns
+from betaalign_plugin.training.guide.weighting import Family
 
 
 @dataclass(frozen=True)

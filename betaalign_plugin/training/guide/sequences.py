@@ -6,9 +6,9 @@ from typing import Self
 import torch
 from torch import Tensor
 
-from betaalign_plugin.engines.guide.batch import UNKNOWN, Batch
-from betaalign_plugin.training.guide.family import Family
+from betaalign_plugin.guiding.batch import UNKNOWN, Batch
 from betaalign_plugin.training.guide.vae import LATENT, Vae
+from betaalign_plugin.training.guide.weighting import Family
 
 _SAMPLED_SHARE, _FRAGMENT_SHARE = 0.25, 0.05
 

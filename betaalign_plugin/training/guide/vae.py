@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from betaalign_plugin.training.guide.family import Family
 from betaalign_plugin.training.guide.layers import Gaussian, minimise, one_hot, perceptron
+from betaalign_plugin.training.guide.weighting import Family
 
 _HIDDEN, LATENT = 32, 16
 _BATCH, _RATE = 32, 6e-3

@@ -6,10 +6,10 @@ from torch import Tensor
 from betaalign_plugin.training.guide.cpab import warp
 from betaalign_plugin.training.guide.elbo import attention_elbo, basic_elbo, first_latent
 from betaalign_plugin.training.guide.encoders import Flattened, LightAttention, WarpEncoder
-from betaalign_plugin.training.guide.family import Family
 from betaalign_plugin.training.guide.layers import Gaussian, minimise
 from betaalign_plugin.training.guide.sequences import Sequences, examples
 from betaalign_plugin.training.guide.vae import Vae
+from betaalign_plugin.training.guide.weighting import Family
 
 _BATCH, _ELBO_BATCH = 16, 8
 _POINTS = 64  # residues of each sequence that pre-training looks at

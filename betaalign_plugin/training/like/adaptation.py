@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from betaalign_plugin.alignment import index_of
-from betaalign_plugin.engines.decoder import Decoder
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Substitution

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from betaalign_plugin.alphabet import Alphabet, Codes
-from betaalign_plugin.api import LIMITS
-from betaalign_plugin.engines.decoder import Decoder
-from betaalign_plugin.engines.limits import DECODER_ROWS
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.model import Model
+from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.errors import InputError, located
 from betaalign_plugin.formats import infer_alphabet, read_records, sequence_files
+from betaalign_plugin.prepare.intake import LIMITS
 from betaalign_plugin.training.data import Truth
 
 _MOST_LETTERS = 300_000

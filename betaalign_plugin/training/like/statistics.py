@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.engines.substitution import Floats, Substitution
-from betaalign_plugin.features import unique_gaps
+from betaalign_plugin.scoring.gap_features import unique_gaps
 from betaalign_plugin.training.data import Truth
 
 LONGEST_INDEL = 50

@@ -1,0 +1,1 @@
+"""The cursor decoder, which aligns a few sequences at once."""

@@ -1,0 +1,116 @@
+"""Align a small family with the cursor decoder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alphabet import PROTEIN, Alphabet
+from betaalign_plugin.engines.consistency import Panel
+from betaalign_plugin.engines.decoder.candidates import propose, remoteness
+from betaalign_plugin.engines.decoder.graph import Graph
+from betaalign_plugin.engines.embeddings.evidence import evidence_of
+from betaalign_plugin.engines.embeddings.scorer import fit_in_context, perturbed
+from betaalign_plugin.engines.guide_tree import GuideTree
+from betaalign_plugin.engines.model import Model
+from betaalign_plugin.engines.pairwise import estimate_family, fit_family
+from betaalign_plugin.engines.parameters import DECODER_LENGTH
+from betaalign_plugin.engines.rows import Decoded, Row
+from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.parallel import Work
+
+_COLUMN_TOLL = 0.1  # without it, a path could gain by splitting columns into many doubtful ones
+_PANEL_SAMPLE = 8
+_PANEL_LENIENCE = 0.5  # a large real family loses more without its panel than a small one without contexts
+_PAIR_WEIGHT = 0.5
+_REMOTE_PAIR_WEIGHT = 20  # in a remote family few columns are whole, and right pairs are what can be had
+
+
+class _Proposal(NamedTuple):
+    """What one model says, with the rows in their given order."""
+
+    graph: Graph
+    verdicts: Floats  # per edge; a column's probability stands at one of its edges
+    bonuses: Floats
+    ensemble: list[Layout]
+    in_context: bool
+
+
+@dataclass(frozen=True)
+class Decoder:
+    models: Sequence[Model]
+    samples: int | None = None  # per model; by default as many as the family rewards
+    seed: int = 0
+    effort: float = 1  # scales the default number of samples
+
+    @property
+    def alphabet(self) -> Alphabet:
+        return self.models[0].alphabet
+
+    def adapted(self, family: Sequence[Row]) -> Self:
+        """With the family's composition and exchange rates as the starting point of each model."""
+        codes = [row.codes for row in family]
+        models = [
+            model.with_substitution(estimate_family(codes, model.substitution).substitution) for model in self.models
+        ]
+        return replace(self, models=models)
+
+    def rough(self, first: Row, second: Row) -> Layout:
+        """The alignment of two rows by their pair HMM alone."""
+        fit = fit_family([first.codes, second.codes], self.models[0].substitution)
+        return Layout.of(fit.progressive.T[fit.order.argsort()])
+
+    def panel(self, rows: Sequence[Row], tree: GuideTree, work: Work) -> Panel | None:
+        """For a large family that a few of its rows show to be remote proteins. Pooled models have no common panel."""
+        model, *others = self.models
+        if others or not model.context or self.alphabet is not PROTEIN or max(map(len, rows)) > DECODER_LENGTH:
+            return None
+        sample = [rows[tree.first_leaf(node)] for node in tree.clades(tree.root, _PANEL_SAMPLE)]
+        codes, profiles = [row.codes for row in sample], [row.profile for row in sample]
+        estimate = estimate_family(codes, model.substitution, work.threads, profiles)
+        remote = model.context.of_remote_proteins(estimate, work, _PANEL_LENIENCE)
+        return Panel(model.context, model.substitution) if remote else None
+
+    def __call__(self, family: Sequence[Row], draws: int = 0, threads: int = 1) -> Decoded:
+        """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty."""
+        proposals = []
+        for number, model in enumerate(self.models):
+            share = len(range(number, draws, len(self.models)))
+            proposals.append(self._propose(model, family, self.seed + number, share, threads))
+        graph, origins = Graph.joined([proposal.graph for proposal in proposals])
+        _, column_of = graph.columns
+        verdicts = np.concatenate([proposal.verdicts for proposal in proposals])[origins] / len(proposals)
+        bonuses = np.concatenate([proposal.bonuses for proposal in proposals])[origins]
+        probability = np.bincount(column_of, verdicts).astype(float)[column_of]
+        path = graph.heaviest_path(probability - _COLUMN_TOLL + bonuses)
+        ensemble = [layout for proposal in proposals for layout in proposal.ensemble]
+        in_context = any(proposal.in_context for proposal in proposals)
+        return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble, in_context)
+
+    def _propose(self, model: Model, family: Sequence[Row], seed: int, draws: int, threads: int) -> _Proposal:
+        codes, profiles = [row.codes for row in family], [row.profile for row in family]
+        estimate = estimate_family(codes, model.substitution, threads, profiles)
+        rows = estimate.order.argsort()
+        fit, contexts = model.context.fit(estimate, threads) if model.context else (estimate.fit(threads), [])
+        if model.context and contexts:
+            graph = Graph.of_path(fit.progressive)
+            evidence, pairs = evidence_of(fit)
+            verdicts = model.context.judge(evidence)
+            drawn = [
+                fit_in_context(estimate, perturbed(contexts, (seed, k)), threads).progressive for k in range(draws)
+            ]
+        else:
+            candidates = propose(fit, model.network, self.samples, seed, self.effort)
+            graph, lattice, (examples, column_of) = candidates.graph, candidates.lattice, candidates.graph.columns
+            verdicts, pairs = np.zeros(len(column_of)), candidates.pairs[column_of]
+            verdicts[examples] = model.judge(candidates.evidence)
+            drawn = [lattice.graph.present[path] for path in lattice.draw(draws, seed)] if draws else []
+        return _Proposal(
+            Graph(graph.before[:, rows], graph.present[:, rows]),
+            verdicts,
+            (_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * pairs,
+            [Layout.of(present[:, rows].T) for present in drawn],
+            bool(contexts),
+        )

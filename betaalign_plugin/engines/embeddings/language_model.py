@@ -1,0 +1,82 @@
+"""ESM-2's hidden states for each letter. Only `protein-esm` imports this, and with it torch."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
+from pathlib import Path
+
+import numpy as np
+import torch
+from transformers import EsmModel, EsmTokenizer
+from transformers.utils import logging
+
+from betaalign_plugin.alphabet import PROTEIN, Codes
+from betaalign_plugin.engines.embeddings.encoder import Table
+from betaalign_plugin.errors import require_device
+from betaalign_plugin.parallel import Work
+
+WINDOW, _OVERLAP = 1022, 256  # letters; the model was trained on no more at once
+_DEPTHS = (1 / 2, 3 / 4, 1)  # of the layers that are read
+_BATCH_LETTERS = {"cpu": 1024, "cuda": 65536}
+
+
+class LanguageModel:
+    def __init__(self, folder: Path, device: str, dtype: torch.dtype = torch.float32) -> None:
+        require_device(device)
+        logging.set_verbosity_error()  # it would list the weights of the unused head
+        logging.disable_progress_bar()
+        self.device = device
+        network = EsmModel.from_pretrained(folder, use_safetensors=True, add_pooling_layer=False, dtype=dtype)
+        self._network, self._tokenizer = network.to(device), EsmTokenizer(folder / "vocab.txt")
+        letters = [*PROTEIN.states, *(letter.replace("J", "X") for letter in PROTEIN.sets)]
+        self._tokens = np.array(self._tokenizer.convert_tokens_to_ids(letters))
+        self._layers = [round(depth * self._network.config.num_hidden_layers) for depth in _DEPTHS]
+        self.width = len(self._layers) * self._network.config.hidden_size
+
+    def read(self, sequences: Sequence[Codes], encoder: Callable[[Table], Table], work: Work) -> list[Table]:
+        """What the encoder makes of the states, for sequences of any length."""
+        plans = [windows(len(codes)) for codes in sequences]
+        pieces = [codes[stretch] for codes, plan in zip(sequences, plans, strict=True) for stretch, _ in plan]
+
+        def read_batch(batch: list[int], _: Work) -> list[Table]:
+            torch.set_num_threads(1)  # threads take whole batches, so that their number does not change any sum
+            return [encoder(states.cpu().numpy()) for states in self.states([pieces[number] for number in batch])]
+
+        threads, batches = torch.get_num_threads(), list(self.batches(list(map(len, pieces))))
+        found = dict(zip(chain(*batches), chain(*work.stage("ESM-2", read_batch, batches)), strict=True))
+        torch.set_num_threads(threads)
+        ordered = (found.pop(number) for number in range(len(pieces)))
+        return [np.concatenate([next(ordered)[kept] for _, kept in plan]) for plan in plans]
+
+    def batches(self, lengths: Sequence[int]) -> Iterator[list[int]]:
+        """The numbers of sequences of like length, as many as go through the model at once."""
+        batch: list[int] = []
+        for number in np.argsort(lengths, kind="stable").tolist():
+            if batch and (len(batch) + 1) * lengths[number] > _BATCH_LETTERS[self.device]:
+                yield batch
+                batch = []
+            batch.append(number)
+        if batch:
+            yield batch
+
+    @torch.no_grad()
+    def states(self, batch: Sequence[Codes]) -> list[torch.Tensor]:
+        """Letters by features, for sequences of at most WINDOW letters."""
+        tokenizer = self._tokenizer
+        table = np.full((len(batch), max(map(len, batch)) + 2), tokenizer.pad_token_id)
+        for row, codes in zip(table, batch, strict=True):
+            row[: len(codes) + 2] = np.r_[tokenizer.cls_token_id, self._tokens[codes], tokenizer.eos_token_id]
+        tokens = torch.from_numpy(table).to(self.device)
+        hidden = self._network(tokens, tokens != tokenizer.pad_token_id, output_hidden_states=True).hidden_states
+        layers = [torch.nn.functional.layer_norm(hidden[layer], hidden[layer].shape[-1:]) for layer in self._layers]
+        return [row[1 : len(codes) + 1] for row, codes in zip(torch.cat(layers, dim=-1), batch, strict=True)]
+
+
+def windows(length: int) -> list[tuple[slice, slice]]:
+    """Overlapping stretches that cover a sequence, and the part of each that is farthest from the cuts."""
+    count = -(-max(length - _OVERLAP, 1) // (WINDOW - _OVERLAP))
+    starts = np.linspace(0, max(length - WINDOW, 0), count).round().astype(int).tolist()
+    seams = [0, *((start + following + WINDOW) // 2 for start, following in pairwise(starts)), length]
+    return [
+        (slice(start, start + WINDOW), slice(first - start, last - start))
+        for start, (first, last) in zip(starts, pairwise(seams), strict=True)
+    ]

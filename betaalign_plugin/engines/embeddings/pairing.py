@@ -1,0 +1,122 @@
+"""What base pairing says of each letter of an RNA family."""
+
+from hashlib import shake_128
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from betaalign_plugin import _kernel
+from betaalign_plugin.engines.embeddings.encoder import Table
+from betaalign_plugin.engines.pairwise import Fit
+
+# Log weights of pairs of A, C, G, U and a gap: about twice a pair's share of a stack's free energy.
+_PAIRS = np.array(
+    [
+        [-3, -3, -3, 1.7, -2],
+        [-3, -3, 4.3, -3, -2],
+        [-3, 4.3, -3, 0.7, -2],
+        [1.7, -3, 0.7, -3, -2],
+        [-2, -2, -2, -2, 0],
+    ],
+    np.float32,
+)
+_OWN_WEIGHTS = np.where(_PAIRS > 0, np.exp(_PAIRS), 0.02)[:4, :4]
+_FEWEST_COLUMNS, _GLANCE_COLUMNS, _GLANCE_SPAN = 30, 300, 150
+_SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated families
+_SURPRISE_PER_COLUMN = 0.02  # long random families spread more, and long RNA has more to show
+_PERIOD, _CODE = 64, 16
+FEATURES = 27 + _CODE
+# Columns near each other have unrelated codes, so two letters' partners have like codes if they share a column.
+_BITS = np.unpackbits(np.frombuffer(shake_128(b"columns").digest(_PERIOD * _CODE // 8), np.uint8))
+_COLUMN_CODES = _BITS.reshape(_PERIOD, _CODE).astype(np.float32) * 2 - 1
+_SHUFFLES = np.frombuffer(shake_128(b"shuffles").digest(8 * _GLANCE_COLUMNS), "<u4").reshape(2, -1)
+
+
+def is_structured(fit: Fit) -> bool:
+    """Whether the rows fold together far better than with their columns shuffled, which random letters do not."""
+    table = _aligned(fit)
+    table = table[table[..., 4] @ fit.weights < 0.5][:_GLANCE_COLUMNS]
+    if len(table) < _FEWEST_COLUMNS:
+        return False
+    real, *shuffled = (
+        _kernel.log_structures(0.6 * _common_pairs(columns, fit, _GLANCE_SPAN))
+        for columns in (table, *table[_SHUFFLES[:, : len(table)].argsort(axis=1)])
+    )
+    folding = (real - np.mean(shuffled)) / np.sqrt(np.mean(shuffled) + 3)
+    # Conserved columns stand together in real RNA. So they do in other DNA, which is why that is not enough.
+    letters = np.einsum("crs,r->cs", table[..., :4], fit.weights)
+    conservation = np.square(letters).sum(axis=1) / np.square(letters.sum(axis=1))
+    scores = (conservation - conservation.mean()) / (conservation.std() + 1e-3)
+    clustering = (scores[1:] @ scores[:-1] + scores[2:] @ scores[:-2]) / np.sqrt(2 * len(scores))
+    return bool(folding + min(clustering, 3) > max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
+
+
+def pairing_features(fit: Fit) -> list[Table]:
+    """Per row, letters by features: the letter, its own fold, that in the light of the family's, and its column."""
+    table = _aligned(fit)
+    common = _kernel.pair_probabilities(_common_pairs(table, fit, _kernel.LONGEST_SPAN))
+    per_column = np.hstack([_summary(common), np.einsum("crs,r->cs", table, fit.weights.astype(np.float32))])
+    nearby = _blurred(common)
+    features = []
+    for profile, present in zip(fit.profiles, fit.progressive.T, strict=True):
+        columns = np.flatnonzero(present)
+        weights = _banded(profile @ _OWN_WEIGHTS, profile, _kernel.LONGEST_SPAN)
+        reach = _ahead(columns, weights.shape[1]) - columns[:, None]
+        support = np.where(reach < nearby.shape[1], nearby[columns[:, None], reach % nearby.shape[1]], 0)
+        own = _kernel.pair_probabilities(weights)
+        informed = _kernel.pair_probabilities(weights * (0.3 + 2 * np.sqrt(np.minimum(support, 1))))
+        partners = _partners_mean(informed, _COLUMN_CODES[columns % _PERIOD])
+        features.append(np.hstack([profile, _summary(own), _summary(informed), per_column[columns], partners]))
+    return features
+
+
+def _aligned(fit: Fit) -> Table:
+    """Columns by rows by the four states and the gap."""
+    table = np.zeros((*fit.progressive.shape, 5), np.float32)
+    table.transpose(1, 0, 2)[fit.progressive.T, :4] = np.concatenate(fit.profiles)
+    table[..., 4] = ~fit.progressive
+    return table
+
+
+def _common_pairs(table: Table, fit: Fit, span: int) -> Table:
+    mine = (table @ _PAIRS * fit.weights[:, None].astype(np.float32)).reshape(len(table), -1)
+    return np.asarray(np.exp(_banded(mine, table.reshape(len(table), -1), span) + 0.5))
+
+
+def _ahead(values: NDArray[Any], span: int) -> NDArray[Any]:
+    """Entry [i, ..., n] is values[i + n], or zero past the end."""
+    padded = np.concatenate([values, np.zeros((span - 1, *values.shape[1:]), values.dtype)])
+    return sliding_window_view(padded, span, axis=0)
+
+
+def _banded(mine: Table, yours: Table, span: int) -> Table:
+    """Entry [i, n] is the dot product of mine[i] and yours[i + n]."""
+    return np.asarray(mine[:, None] @ _ahead(yours, min(span, len(mine))))[:, 0]
+
+
+def _mirrored(band: Table) -> Table:
+    """Entry [j, n] is for the pair of j - n and j."""
+    span = band.shape[1]
+    return np.diagonal(_ahead(band[::-1], span), axis1=1, axis2=2)[::-1]
+
+
+def _blurred(band: Table) -> Table:
+    """A row's pair may lie a column or two off the family's."""
+    padded, (length, span) = np.pad(band, ((1, 1), (2, 2))), band.shape
+    shifts = [(i, j - i) for i in (-1, 0, 1) for j in (-1, 0, 1)]
+    return 0.7 * band + 0.3 * sum(padded[1 + i : 1 + i + length, 2 + n : 2 + n + span] for i, n in shifts)
+
+
+def _summary(band: Table) -> Table:
+    """Towards either end: the chance of a partner, the same by its log distance, and the likeliest partner's."""
+    reach = np.stack([np.ones(band.shape[1]), np.log1p(np.arange(band.shape[1])) - 3], axis=1).astype(np.float32)
+    return np.column_stack([part for side in (band, _mirrored(band)) for part in (side @ reach, side.max(axis=1))])
+
+
+def _partners_mean(band: Table, values: Table) -> Table:
+    span = band.shape[1]
+    later = _ahead(values, span) @ band[:, :, None]
+    earlier = _ahead(values[::-1], span)[::-1] @ _mirrored(band)[:, :, None]
+    return np.asarray(later + earlier)[..., 0]

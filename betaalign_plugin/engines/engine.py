@@ -1,0 +1,53 @@
+"""What an engine is asked, and what it answers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.engines.guide_tree import GuideTree
+from betaalign_plugin.errors import Warn
+from betaalign_plugin.parallel import Work
+from betaalign_plugin.prepare.intake import Family
+
+DEFAULT_DRAWS = 16
+
+
+@dataclass(frozen=True)
+class Request:
+    """What differs from family to family."""
+
+    tree: GuideTree | None = None  # with a leaf for each record
+    keep_tree: bool = False
+    ensemble: bool = False
+    work: Work = field(default_factory=Work)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    family: Family
+    alignment: Alignment
+    models: Sequence[str] = ()  # the names or paths of those that were used
+    ensemble: Iterable[Alignment] = ()  # drawn as it is read, and only once
+    tree: GuideTree | None = None  # with a leaf for each record, if one was given or asked for
+    route: str = ""  # what was done, in a few words
+
+
+class Engine(Protocol):
+    files: list[Path]  # that it reads, and so no output may replace
+    may_fork: bool
+
+    def align(self, family: Family, request: Request, warn: Warn) -> Result: ...
+
+    def check_options(self, **options: object) -> None:
+        """Refuse those of these options that are given, and that it cannot serve."""
+        return
+
+    def schedule(self, stems: Sequence[str], read: Callable[[str], Family], threads: int) -> Iterable[str]:
+        """The stems of a folder, each once the engine is ready for its family."""
+        return stems
+
+    def closing_remark(self) -> str | None:
+        """A line on the whole run."""
+        return None

@@ -1,0 +1,146 @@
+"""Align many rows: a few clades at a time from the tips of a guide tree, each clade standing in as one row."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.engines.guide_tree import GuideTree
+from betaalign_plugin.engines.rows import Decoded, Row
+from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.parallel import Work
+
+CLADES = 12  # aligned at once
+CROWN_CLADES = 160
+_ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
+_ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
+_CROWDED = 300  # rows, past which insertions at one place share columns, or the width would grow with the rows
+
+Columns = NDArray[np.int32]
+AlignRows = Callable[[Sequence[Row], Work], Decoded]
+AlignCrown = Callable[[Sequence[Row], GuideTree, Work], Decoded]
+
+
+@dataclass(frozen=True, eq=False)
+class Clade:
+    """An aligned clade. Its row has the columns that its ancestor may have had; the others are insertions within it."""
+
+    size: int
+    row: Row
+    columns: Columns  # of the row's letters
+    held: Floats  # per letter of the row, the share of the clade with a letter there
+    reached: Floats  # and the share that has begun and not yet ended
+    confidence: Floats  # of all the clade's columns
+
+    @classmethod
+    def of_row(cls, row: Row) -> "Clade":
+        ones = np.broadcast_to(1.0, len(row))
+        return cls(1, row, np.arange(len(row), dtype=np.int32), ones, ones, ones)
+
+
+@dataclass(frozen=True, eq=False)
+class Merged:
+    clade: Clade
+    layout: Layout  # where the columns of each part went
+
+
+def align_many(
+    rows: Sequence[Row | Clade],
+    tree: GuideTree,
+    alphabet: Alphabet,
+    align: AlignRows,
+    work: Work,
+    align_crown: AlignCrown | None = None,
+) -> Decoded:
+    """`align_crown` takes the place of the top merges: it joins many clades at once, along their tree."""
+    plan = {tree.root: tree.clades(tree.root, CLADES)}
+    if align_crown:
+        crown, plan[tree.root] = tree.subtree(tree.root, tree.clades(tree.root, CROWN_CLADES))
+    nodes = [tree.root]
+    for node in nodes:
+        for part in plan[node]:
+            if part >= tree.rows:
+                plan[part] = tree.clades(part, CLADES)
+                nodes.append(part)
+    heights, levels = defaultdict[int, int](int), defaultdict(list)
+    for node in reversed(nodes):
+        heights[node] = 1 + max(heights[part] for part in plan[node])
+        levels[heights[node]].append(node)
+
+    clades: dict[int, Clade] = {}
+    layouts: dict[int, Layout] = {}
+
+    def merge_node(node: int, share: Work) -> Merged:
+        parts = [clades.pop(part) if part in plan else _as_clade(rows[part]) for part in plan[node]]
+        own = [part.row for part in parts]
+        decoded = align_crown(own, crown, work) if align_crown and node == tree.root else align(own, share)
+        return merge(parts, list(plan[node].values()), alphabet, decoded)
+
+    for height in sorted(levels):
+        for node, merged in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
+            clades[node], layouts[node] = merged.clade, merged.layout
+            work.progress("clades", len(layouts), len(nodes))
+
+    confidence = clades[tree.root].confidence
+    places = {tree.root: np.arange(len(confidence), dtype=np.int32)}
+    for node in nodes:
+        own = places.pop(node)
+        places |= {part: own[columns] for part, columns in zip(plan[node], layouts.pop(node).columns, strict=True)}
+    return Decoded(Layout([places[row] for row in range(len(rows))], len(confidence)), confidence)
+
+
+def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, decoded: Decoded) -> Merged:
+    """Join clades, given the alignment of their rows. The two sides of each fork in the tree weigh the same."""
+    size, width = sum(part.size for part in parts), decoded.layout.width
+    layout, widened = _with_insertions(parts, decoded.layout, size > _CROWDED)
+    confidence = np.ones(layout.width)
+    confidence[widened] = decoded.confidence
+    users = np.zeros(layout.width, int)
+    for part, columns in zip(parts, layout.columns, strict=True):
+        confidence[columns] *= part.confidence
+        users[columns] += 1
+    users[widened] = 1
+    confidence[users > 1] = 0
+
+    states = len(alphabet.states)
+    counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
+    for part, depth, columns in zip(parts, depths, decoded.layout.columns, strict=True):
+        weight = 0.5**depth
+        profile = alphabet.shares[part.row.codes] if part.row.profile is None else part.row.profile
+        counts[columns] += weight * part.held[:, None] * profile
+        held[columns] += weight * part.held
+        reached += weight * np.interp(np.arange(width), columns, part.reached, left=0, right=0)
+    share = held / (reached + _ABSENCE_PAST_AN_END * (1 - reached))
+    kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
+    profile = (counts[kept] / held[kept, None]).astype(np.float32)
+    row = Row(alphabet.consensus(profile), profile)
+    return Merged(Clade(size, row, widened[kept], held[kept], reached[kept], confidence), layout)
+
+
+def _as_clade(leaf: Row | Clade) -> Clade:
+    """A leaf is a clade where a job was split, and its parts are aligned already."""
+    return leaf if isinstance(leaf, Clade) else Clade.of_row(leaf)
+
+
+def _with_insertions(parts: Sequence[Clade], aligned: Layout, crowded: bool) -> tuple[Layout, Columns]:
+    """Add the columns that the rows left out, each after the row's letter before it. Also, the old columns' places."""
+    room = np.zeros(aligned.width + 1, np.int32)  # before each aligned column, and after the last
+    placings = []
+    for part, columns in zip(parts, aligned.columns, strict=True):
+        runs = np.diff(part.columns, prepend=-1, append=len(part.confidence)) - 1
+        slots = np.concatenate([columns[:1], columns + 1])
+        offsets = np.zeros_like(runs) if crowded else room[slots]
+        room[slots] = np.maximum(room[slots], offsets + runs)
+        placings.append((runs, slots, offsets))
+    ends = room.cumsum(dtype=np.int32) + np.arange(len(room), dtype=np.int32)
+    widened = []
+    for part, columns, (runs, slots, offsets) in zip(parts, aligned.columns, placings, strict=True):
+        shifts = (ends - room)[slots] + offsets - np.concatenate([[0], part.columns + 1])
+        places = np.arange(len(part.confidence)) + shifts.repeat(runs + 1)[:-1]
+        places[part.columns] = ends[columns]
+        widened.append(places.astype(np.int32))
+    return Layout(widened, int(ends[-1])), ends[:-1]

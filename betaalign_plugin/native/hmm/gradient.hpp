@@ -1,0 +1,44 @@
+// How the contexts of two rows should change for their true alignment to be more probable.
+#pragma once
+
+#include "hmm/pair_hmm.hpp"
+
+namespace betaalign {
+
+// Adds `sign` times the gradient of the log weight of all paths, which it returns.
+inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairModel& model, float sign, float* of_a,
+                           float* of_b) {
+    const int channels = a.channels();
+    auto add_gap = [&](const Row& row, float* gradient, int kind, int cursor, float mass) {
+        if (cursor > 0) gradient[(cursor - 1) * channels + GAP_AFTER + kind] += mass;
+        if (cursor < row.length()) gradient[cursor * channels + GAP_BEFORE + kind] += mass;
+    };
+    return hmm.run(a, b, model, [&](const Diagonal& diagonal, auto lanes) {
+        Span span = span_above(diagonal.boundary, diagonal.size, 1e-5f, lanes);
+        for (int k = span.first; k <= span.last; ++k) {
+            const int i = diagonal.top - k, j = diagonal.sum - i;
+            if (diagonal.boundary[k] < 1e-5f) continue;
+            auto mass = [&](int step) { return sign * diagonal.boundary[k] * diagonal.share[step][k]; };
+            for (int kind = 0; kind < GAP_KINDS; ++kind)
+                add_gap(b, of_b, kind, j, mass(ONLY_A + kind)), add_gap(a, of_a, kind, i, mass(ONLY_B + kind));
+            if (i == a.length() || j == b.length()) continue;
+            const float match = mass(MATCH), *mine = a.context_of(i), *yours = b.context_of(j);
+            float *to_mine = of_a + i * channels, *to_yours = of_b + j * channels;
+            to_mine[EAGERNESS] += match, to_yours[EAGERNESS] += match;
+#pragma omp simd
+            for (int channel = EMBEDDING; channel < channels; ++channel)
+                to_mine[channel] += match * yours[channel], to_yours[channel] += match * mine[channel];
+        }
+    });
+}
+
+// Minus the log probability that the letters of a have these partners in b, negative for none. Adds its gradient.
+inline double add_loss(PairHmm& hmm, const Row& a, const Row& b, PairModel model, const std::vector<int>& partners,
+                       float* of_a, float* of_b) {
+    double all = add_gradient(hmm, a, b, model, 1, of_a, of_b);
+    model.partners = partners.data();
+    int matches = std::count_if(partners.begin(), partners.end(), [](int partner) { return partner >= 0; });
+    return all - add_gradient(hmm, a, b, model, -1, of_a, of_b) + matches * std::log(PairModel::INSISTENCE);
+}
+
+}  // namespace betaalign

@@ -1,0 +1,52 @@
+// The pair HMMs of a family.
+#pragma once
+
+#include <array>
+
+#include "hmm/pair_hmm.hpp"
+#include "hmm/posteriors.hpp"
+#include "parallel.hpp"
+
+namespace betaalign {
+
+// A family with a model for some pairs of rows; if it is complete, for (0, 1), (0, 2), ..., (1, 2), ...
+struct PairHmms {
+    struct Pair {
+        int a, b, table;
+        std::array<float, GAP_KINDS + 1> weight;
+    };
+
+    std::vector<Row> sequences;
+    std::vector<Pair> pairs;
+    std::vector<float> odds;  // tables by codes by codes
+    int codes, states;
+    bool complete;
+
+    int rows() const { return sequences.size(); }
+    int length(int row) const { return sequences[row].length(); }
+    PairModel model(const Pair& pair) const {
+        return {&odds[size_t(pair.table) * codes * codes], codes, states, pair.weight.data()};
+    }
+
+    // Starting a thread costs more than a short family does, and each thread holds 16 bytes for every cell of a pair.
+    int useful_threads(int threads) const {
+        double all = 0, largest = 1;
+        for (auto& pair : pairs) {
+            double cells = double(length(pair.a)) * length(pair.b);
+            all += cells, largest = std::max(largest, cells);
+        }
+        return std::max(1, int(std::min({double(threads), all / 3e5, 2e7 / largest})));
+    }
+};
+
+template <int L>
+void add_matches(const Diagonal& diagonal, const Row& a, const Row& b, std::vector<Match>& matches, Lanes<L> lanes) {
+    Span span = span_above(diagonal.boundary, diagonal.size, LEAST_POSTERIOR, lanes);
+    for (int k = span.first; k <= span.last; ++k) {
+        int i = diagonal.top - k, j = diagonal.sum - i;
+        float probability = diagonal.boundary[k] * diagonal.share[MATCH][k];
+        if (probability > LEAST_POSTERIOR && i < a.length() && j < b.length()) matches.push_back({i, j, probability});
+    }
+}
+
+}  // namespace betaalign

@@ -1,0 +1,111 @@
+"""Check a family's records, and make them ready for an engine."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
+from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
+from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
+from betaalign_plugin.formats.names import split_header
+from betaalign_plugin.prepare.codons import Genes, GeneticCode
+from betaalign_plugin.prepare.direction import Directions, find_directions, reverse_complement
+from betaalign_plugin.prepare.frameshifts import shifted_stretches
+
+LIMITS = Limits(rows=1_000_000, length=10_000_000, letters=300_000_000)
+_LISTED_REVERSALS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    records: Sequence[Record]  # as they are written
+    alphabet: Alphabet
+    reversed_rows: Sequence[int] = ()  # the records that were reverse-complemented
+    genes: Genes | None = None
+
+    @property
+    def residues(self) -> tuple[Sequence[Record], Alphabet]:
+        """What an engine aligns."""
+        return (self.genes.proteins, PROTEIN) if self.genes else (self.records, self.alphabet)
+
+    def alignment(self, layout: Layout, confidence: NDArray[np.float64] | None = None) -> Alignment:
+        """From the columns of the residues."""
+        return self.genes.spread(layout, confidence) if self.genes else Alignment(self.records, layout, confidence)
+
+
+@dataclass(frozen=True)
+class Intake:
+    alphabet: Alphabet | None = None  # by default, inferred
+    genetic_code: GeneticCode | None = None  # for coding sequences
+    adjust_direction: bool = False
+
+    def __call__(self, records: Sequence[Record], warn: Warn) -> Family:
+        _check_size(records)
+        if alphabet := self.alphabet:
+            check_letters(records, alphabet)
+        else:
+            alphabet = infer_alphabet(records)
+        _warn_of_oddities(records, warn)
+        if alphabet is not NUCLEOTIDE:
+            if self.genetic_code:
+                raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
+            return Family(records, alphabet)
+        found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction)
+        advice = ""
+        if self.adjust_direction:
+            records = _turned(records, found, warn)
+        elif found.against:
+            advice = (
+                f"reversed against the other records: {some(_labels(records, found.against))}; use --adjust-direction"
+            )
+            warn(advice)
+        try:
+            genes = _genes(records, self.genetic_code, warn) if self.genetic_code else None
+        except InputError as error:
+            raise InputError(f"{error}; {advice}" if advice else str(error)) from None  # a failure shows no warnings
+        return Family(records, alphabet, found.against if self.adjust_direction else (), genes)
+
+
+def _turned(records: Sequence[Record], found: Directions, warn: Warn) -> list[Record]:
+    if found.against:
+        warn(f"reverse-complemented: {some(_labels(records, found.against), most=_LISTED_REVERSALS)}")
+    if found.unknown and len(records) > 1:
+        warn(f"left as given, with no relative to tell the direction by: {some(_labels(records, found.unknown))}")
+    turned = list(records)
+    for row in found.against:
+        turned[row] = Record(records[row].header, reverse_complement(records[row].letters))
+    return turned
+
+
+def _genes(records: Sequence[Record], code: GeneticCode, warn: Warn) -> Genes:
+    genes = Genes.read(records, code)
+    if shifted := [
+        f"{record_label(row, records[row].header)} near position {at:,}" for row, at in shifted_stretches(genes)
+    ]:
+        warn(f"a likely frameshift, since other records have these letters in another frame: {some(shifted)}")
+    return genes
+
+
+def _check_size(records: Sequence[Record]) -> None:
+    letters = 0
+    for position, record in enumerate(records):
+        letters += len(record.letters)
+        LIMITS.check_record(position, record.header, len(record.letters), letters)
+    if not letters:
+        raise InputError("no record has any letters")
+
+
+def _warn_of_oddities(records: Sequence[Record], warn: Warn) -> None:
+    counts = Counter(split_header(record.header)[0] for record in records)
+    if repeated := [quoted(name) for name, count in counts.items() if count > 1]:
+        warn(f"duplicate names, whose records are all kept: {some(repeated)}")
+    if empty := _labels(records, [row for row, record in enumerate(records) if not record.letters]):
+        warn(f"empty records, which become rows of gaps: {some(empty)}")
+
+
+def _labels(records: Sequence[Record], rows: Sequence[int]) -> list[str]:
+    return [record_label(row, records[row].header) for row in rows]

@@ -1,1 +1,0 @@
-"""Train the encoders of the shipped models: `python -m betaalign_plugin.training.context`."""

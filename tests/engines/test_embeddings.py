@@ -1,0 +1,130 @@
+"""The shipped encoders: when they apply, and what they find."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from betaalign_plugin.aligner import Aligner
+from betaalign_plugin.alignment import Record
+from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
+from betaalign_plugin.engines.embeddings.encoder import Encoder
+from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.pairwise import estimate_family
+from betaalign_plugin.training.embeddings.network import Network
+
+# Typed from memory, after haemoglobin, myoglobin and leghaemoglobin. Each has its proximal histidine in lower case.
+GLOBINS = [
+    "VLSPADKTNVKAAWGKVGAHAGEYGAEALERMFLSFPTTKTYFPHFDLSHGSAQVKGHGKKVADALTNAVAHVDDMPNALSALSDLhAHKLRVDPVNFKLLSHCLLVTLAAHL"
+    "PAEFTPAVHASLDKFLASVSTVLTSKYR",
+    "VLSEGEWQLVLHVWAKVEADVAGHGQDILIRLFKSHPETLEKFDRFKHLKTEAEMKASEDLKKHGVTVLTALGAILKKKGHHEAELKPLAQShATKHKIPIKYLEFISEAIIH"
+    "VLHSRHPGDFGADAQGAMNKALELFRKDIAAKYKELGYQG",
+    "GALTESQAALVKSSWEEFNANIPKHTHRFFILVLEIAPAAKDLFSFLKGTSEVPQNNPELQAHAGKVFKLVYEAAIQLQVTGVVVTDATLKNLGSVhVSKGVADAHFPVVKEA"
+    "ILKTIKEVVGAKWSEELNSAWTIAYDELAIVIKKEMNDAA",
+]
+# Likewise after four tRNAs, with their anticodons in lower case.
+TRNAS = [
+    "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUgaaGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA",
+    "UCCGUGAUAGUUUAAUGGUCAGAAUGGGCGCUUgucGCGUGCCAGAUCGGGGUUCAAUUCCCCGUCGCGGAGCCA",
+    "CGCGGGGUGGAGCAGCCUGGUAGCUCGUCGGGCUcauAACCCGAAGGUCGUCGGUUCAAAUCCGGCCCCCGCAACCA",
+    "GGGGCUAUAGCUCAGCUGGGAGAGCGCCUGCUUugcACGCAGGAGGUCUGCGGUUCGAUCCCGCAUAGCUCCACCA",
+]
+NATURAL = [("protein", GLOBINS), ("nucleotide", TRNAS)]
+
+
+def is_read(alphabet, sequences):
+    model = load_model(alphabet)
+    return (
+        model.context.fit(estimate_family(list(map(model.alphabet.encode, sequences)), model.substitution), 1)[1] != []
+    )
+
+
+def marked_columns(alignment):
+    return {tuple(place for place, letter in enumerate(row) if letter.islower()) for row in alignment.rows()}
+
+
+def test_the_encoder_in_numpy_is_the_one_in_torch():
+    torch.manual_seed(0)
+    network, lengths = Network(5, 64, 8, 4, dropout=0.5).eval(), [1, 7, 60]
+    features = torch.rand(sum(lengths), 5)
+    encoder = Encoder(network.tensors())
+    found = np.concatenate([encoder(row.numpy()) for row in features.split(lengths)])
+    assert found == pytest.approx(network(features, lengths).detach().numpy(), abs=0.01)
+    assert found[:, -4:].std() > 0.05
+
+
+@pytest.mark.parametrize(("alphabet", "sequences"), NATURAL)
+def test_remote_natural_families_are_read_and_their_landmarks_meet(aligned, alphabet, sequences):
+    assert is_read(alphabet, sequences)
+    alignment = aligned(sequences)
+    assert len(marked_columns(alignment)) == 1
+    assert alignment.confidence.min() < 0.6 < 0.9 < alignment.confidence.max()
+
+
+def test_t_and_u_align_alike(aligned):
+    as_dna = aligned([letters.replace("U", "T") for letters in TRNAS])
+    assert [row.replace("T", "U") for row in as_dna.rows()] == list(aligned(TRNAS).rows())
+
+
+@pytest.mark.parametrize("alphabet", ALPHABETS)
+def test_simulated_families_are_left_to_the_decoder(simulated, alphabet):
+    families = [simulated(alphabet, seed, rows=5, root_length=200, branch_length=0.25) for seed in range(10)]
+    assert not any(is_read(alphabet, [record.letters for record in family.records]) for family in families)
+
+
+def test_extensions_an_inserted_domain_and_an_orphan(aligned, letters, mutated):
+    alpha, myoglobin, orphan = GLOBINS
+    relatives = [mutated(alpha[:80], 0.1, PROTEIN.states) + alpha[80:] for _ in range(6)]
+    extended = letters(250, PROTEIN.states) + myoglobin + letters(120, PROTEIN.states)
+    interrupted = myoglobin[:120] + letters(150, PROTEIN.states) + myoglobin[120:]
+    alignment = aligned([*relatives, extended, interrupted, orphan])
+    assert len(marked_columns(alignment)) == 1
+    assert alignment.layout.columns[6][250 + 140] == alignment.layout.columns[7][150 + 140]
+
+
+@pytest.mark.parametrize(("alphabet", "sequences"), NATURAL)
+def test_many_rows_are_merged_alike_on_any_threads(aligned, mutated, alphabet, sequences):
+    states = ALPHABETS[alphabet].states
+    family = [mutated(row[:25], 0.2, states) + row[25:] for row in sequences for _ in range(12)]
+    one, three = aligned(family), aligned(family, threads=3)
+    assert len(marked_columns(one)) == 1
+    assert (list(one.rows()), one.confidence.tolist()) == (list(three.rows()), three.confidence.tolist())
+
+
+def test_a_panel_aligns_what_close_relatives_alone_share(aligned, letters, mutated):
+    loop = letters(40, PROTEIN.states)
+    family = [mutated(row[:60], 0.3, PROTEIN.states) + row[60:] for row in GLOBINS for _ in range(58)]
+    family += [family[0][:115] + own + family[0][115:] for own in (loop, loop[:20] + "W" + loop[20:])]
+    alignment = aligned(family)
+    assert len(marked_columns(alignment)) == 1
+    assert set(alignment.layout.columns[-2][120:150]) < set(alignment.layout.columns[-1])
+
+
+def test_the_ensemble_varies_where_the_confidence_is_low():
+    result = Aligner().align(
+        [Record(f"s{row}", letters) for row, letters in enumerate(GLOBINS)], Request(ensemble=True)
+    )
+    samples = [set(map(tuple, sample.index.T)) for sample in result.ensemble]
+    shares = [np.mean([tuple(column) in sample for sample in samples]) for column in result.alignment.index.T]
+    assert np.corrcoef(shares, result.alignment.confidence)[0, 1] > 0.5
+
+
+@given(st.data(), st.sampled_from(NATURAL))
+@settings(derandomize=True, deadline=None, database=None, max_examples=40)
+def test_any_pieces_of_natural_sequences_get_a_valid_alignment(aligned, data, family):
+    alphabet, sequences = family
+    piece = st.builds(
+        lambda row, start, stop: row[start:][:stop], st.sampled_from(sequences), *[st.integers(0, 60)] * 2
+    )
+    rows = [row + data.draw(piece | st.text("XNAG", max_size=30)) for row in sequences]
+    rows += data.draw(st.lists(piece, max_size=4))
+    assert list(aligned(rows[::-1], alphabet=alphabet).rows()) == list(aligned(rows, alphabet=alphabet).rows())[::-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"), [("protein", "37d68dda0328759acb822354"), ("nucleotide", "4879be107c861c77b37a253c")]
+)
+def test_checkpoints_made_from_a_released_model_still_name_it(name, digest):
+    assert load_model(name).digest.startswith(digest)

@@ -1,0 +1,97 @@
+"""Contexts and folding in the kernel, against slow definitions."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import PROTEIN
+from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.pairwise import estimate_family
+
+ROWS = ["MKVLAEEFW--GH", "MKIL-EDFWPPGH", "-RVLADEY---GH"]
+CHANNELS = _kernel.EMBEDDING + 4
+
+
+@pytest.fixture
+def family():
+    estimate = estimate_family(
+        [PROTEIN.encode(row.replace("-", "")) for row in ROWS], load_model("protein").substitution
+    )
+    return estimate, np.array([[letter != "-" for letter in row] for row in ROWS])[estimate.order]
+
+
+def loss_of(family, table):
+    estimate, present = family
+    return estimate.hmms.in_context(np.split(table, present.sum(axis=1).cumsum()[:-1]), 0.6).context_loss(present)
+
+
+def test_the_gradient_is_the_slope_of_the_loss(family):
+    rng = np.random.default_rng(0)
+    table = rng.normal(0, 0.4, (family[1].sum(), CHANNELS))
+    loss, gradient = loss_of(family, table)
+    assert loss > 0
+    for channel in range(CHANNELS):
+        step = np.zeros_like(table)
+        step[:, channel] = rng.normal(0, 0.01, len(table))
+        slope = (loss_of(family, table + step)[0] - loss_of(family, table - step)[0]) / 2
+        assert slope == pytest.approx((gradient * step).sum(), abs=5e-4)
+
+
+def test_blank_contexts_change_nothing(family):
+    estimate, _ = family
+    blank = estimate.hmms.in_context([np.zeros((len(codes), CHANNELS)) for codes in estimate.sequences], 1)
+    given, plain = (fit.lookahead.posteriors(0, 1, False) for fit in (estimate.fit(1, blank), estimate.fit()))
+    assert given == pytest.approx(plain, abs=0.02)
+
+
+@pytest.mark.parametrize("size", [1e2, 1e6])
+def test_extreme_contexts_still_give_an_alignment(family, size):
+    estimate, present = family
+    rng = np.random.default_rng(1)
+    contexts = [rng.uniform(-size, size, (len(codes), CHANNELS)) for codes in estimate.sequences]
+    fit = estimate.fit(1, estimate.hmms.in_context(contexts, 0.6))
+    assert fit.progressive.sum(axis=0).tolist() == present.sum(axis=1).tolist()
+    assert np.isfinite(fit.lookahead.sharpness)
+
+
+@pytest.mark.parametrize("shape", [(3, CHANNELS), (11, 7), (11,)])
+def test_contexts_of_a_wrong_shape_are_refused(family, shape):
+    with pytest.raises(ValueError, match=r"context|channels"):
+        family[0].hmms.in_context([np.zeros(shape)] * 3, 1)
+
+
+def all_structures(weights):
+    length, span = weights.shape
+
+    @cache
+    def closed(i, j):
+        if not 4 <= j - i < span:
+            return 0
+        near = closed(i + 1, j - 1) + 4e-3 * (closed(i + 2, j - 1) + closed(i + 1, j - 2)) + 1e-2 * closed(i + 2, j - 2)
+        return weights[i, j - i] * (near + 2e-4 * anything(i + 1, j, 0.88))
+
+    @cache
+    def anything(start, stop, unpaired):
+        if start == stop:
+            return 1
+        pairs = sum(closed(start, j) * anything(j + 1, stop, unpaired) for j in range(start, stop))
+        return pairs + unpaired * anything(start + 1, stop, unpaired)
+
+    return np.log(anything(0, length, 1))
+
+
+@pytest.mark.parametrize(("length", "span"), [(1, 1), (22, 22), (30, 14)])
+def test_folding_sums_over_all_structures(length, span):
+    rng = np.random.default_rng(length)
+    weights = rng.choice([0.02, 5, 70], (length, span))
+    step = rng.normal(0, 1e-4, weights.shape)
+    assert _kernel.log_structures(weights) == pytest.approx(all_structures(weights), abs=1e-5)
+    slope = (all_structures(weights * np.exp(step)) - all_structures(weights / np.exp(step))) / 2
+    assert (_kernel.pair_probabilities(weights) * step).sum() == pytest.approx(slope, abs=1e-8)
+
+
+def test_the_strongest_pairs_do_not_overflow():
+    probabilities = _kernel.pair_probabilities(np.full((600, _kernel.LONGEST_SPAN), 200))
+    assert 0.9 < probabilities.sum() / 300 <= 1

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
+from betaalign_plugin.engines import guide_tree
+from betaalign_plugin.engines.guide_tree import GuideTree, build_tree
+from betaalign_plugin.parallel import Work
+from betaalign_plugin.scoring import correct_columns, score
+
+
+def leaves(tree, node):
+    return {node} if node < tree.rows else set().union(*(leaves(tree, child) for child in tree.children(node)))
+
+
+@pytest.mark.parametrize("alphabet", ["nucleotide", "protein"])
+def test_a_wide_family_is_accurate_on_any_number_of_threads(aligned, simulated, alphabet):
+    truth = simulated(alphabet, rows=50, root_length=200, branch_length=[0.01, 0.05])
+    one, two = aligned(truth.records), aligned(truth.records, threads=2)
+    assert list(one.rows()) == list(two.rows())
+    assert score(one, truth).cs > 0.8
+    assert one.confidence.mean() == pytest.approx(correct_columns(one, truth).mean(), abs=0.1)
+
+
+def test_independent_insertions_keep_separate_columns(aligned, letters, mutated):
+    ancestors = [mutated(root, 0.25, PROTEIN.states) for root in [letters(80, PROTEIN.states)] for _ in range(5)]
+    sequences = [mutated(ancestor, 0.05, PROTEIN.states) for ancestor in ancestors for _ in range(12)]
+    for row, insertion in [(0, "WWWWW"), (30, "PPPPP")]:
+        sequences[row] = sequences[row][:40] + insertion + sequences[row][40:]
+    alignment = aligned(sequences)
+    assert np.bincount(alignment.layout.present().sum(axis=0))[[1, 60]].tolist() == [10, 80]
+
+
+def test_a_crowded_family_does_not_grow_wide(aligned, letters, mutated):
+    root = letters(60, PROTEIN.states)
+    sequences = [mutated(root, 0.1, PROTEIN.states) for _ in range(700)]
+    sequences[::10] = [text[:30] + letters(6, PROTEIN.states) + text[30:] for text in sequences[::10]]
+    alignment = aligned(sequences)
+    assert alignment.layout.width < 60 + 70 * 6 / 2
+    assert len({int(columns[-5]) for columns in alignment.layout.columns}) == 1
+
+
+def test_many_long_rows(aligned, simulated):
+    truth = simulated(rows=30, root_length=2500, branch_length=0.002)
+    assert score(aligned(truth.records), truth).cs > 0.97
+
+
+@pytest.mark.parametrize("length", [100, 3000])  # by subsequences, and by words
+def test_the_tree_finds_the_groups_without_comparing_all_pairs(letters, mutated, monkeypatch, length):
+    monkeypatch.setattr(guide_tree, "_SEEDS", 20)
+    ancestors = [mutated(root, 0.2) for root in [letters(length)] for _ in range(2)]
+    sequences = [NUCLEOTIDE.encode(mutated(ancestors[row % 2], 0.03)) for row in range(100)]
+    tree = build_tree(sequences, 4, Work())
+    halves = sorted(sorted(leaves(tree, child)) for child in tree.children(tree.root))
+    assert halves == [list(range(0, 100, 2)), list(range(1, 100, 2))]
+
+
+def test_relabelling_drops_and_multiplies_leaves():
+    tree = GuideTree([(0, 1), (2, 3), (4, 5)]).relabelled([[3], [], [0, 2], [1]])
+    assert [leaves(tree, node) for node in range(4, 7)] == [{0, 2}, {0, 1, 2}, {0, 1, 2, 3}]
