@@ -8,6 +8,8 @@ from importlib.util import find_spec
 
 Warn = Callable[[str], object]
 _SHOWN_NAMES = 5
+# How Python's threads, the kernel's threads, the loader of libraries and torch say that a limit was reached.
+_NO_ROOM = "can't start new thread|Resource temporarily unavailable|failed to map segment|allocate memory|out of memory"
 
 
 class BetaAlignError(Exception):
@@ -48,6 +50,17 @@ def located(place: object, kind: type[BetaAlignError] = BetaAlignError) -> Itera
         yield
     except kind as error:
         raise type(error)(f"{place}: {error}") from error.__cause__
+
+
+@contextmanager
+def memory_reported() -> Iterator[None]:
+    """Turn each way in which the block can run out of memory into one message."""
+    try:
+        yield
+    except (MemoryError, RuntimeError, ImportError) as error:
+        if not isinstance(error, MemoryError) and not re.search(_NO_ROOM, str(error)):
+            raise
+        raise BetaAlignError("out of memory; raise the job's limit, or try fewer --threads") from error
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -12,7 +12,7 @@ import typer
 
 from betaalign_plugin import __version__
 from betaalign_plugin.cli.console import say
-from betaalign_plugin.errors import BetaAlignError, OptionError, UsageError
+from betaalign_plugin.errors import BetaAlignError, OptionError, UsageError, memory_reported
 
 # Each is a function or a group of that name, in the module of that name.
 COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train", "download", "fairseq")
@@ -28,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Biopython remarks on annotation that is never used here; what bears on the letters is checked by our readers.
     warnings.filterwarnings("ignore", module=r"Bio\.")
     try:
-        _program(arguments)(arguments, prog_name="betaalign", obj=shlex.join(["betaalign", *arguments]))
+        with memory_reported():
+            _program(arguments)(arguments, prog_name="betaalign", obj=shlex.join(["betaalign", *arguments]))
     except SystemExit as stop:
         return _CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except KeyboardInterrupt:
@@ -36,9 +37,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (BetaAlignError, OSError) as error:
         say(f"betaalign: error: {error.with_flags() if isinstance(error, OptionError) else error}")
         return 2 if isinstance(error, UsageError) else 1
-    except MemoryError:
-        say("betaalign: error: out of memory")
-        return 1
     return 0
 
 

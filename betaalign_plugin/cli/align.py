@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli import console, options
-from betaalign_plugin.cli.folders import align_folder
 from betaalign_plugin.cli.jobs import Inputs, align_file
 from betaalign_plugin.cli.outputs import Outputs
 from betaalign_plugin.errors import ignore
@@ -47,6 +46,12 @@ def align(
         Option(metavar="PATH", readable=False, help="A guide tree in Newick; a folder of STEM.nwk if IN is one."),
     ] = None,
     tree_out: Annotated[Path | None, Option(metavar="PATH", readable=False, help="Write the guide tree.")] = None,
+    summary: Annotated[
+        Path | None, Option(metavar="FILE", readable=False, help="Write a TSV row for each family, failed or not.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="In a folder, skip the families that are done with this input and these options.")
+    ] = False,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
     *,
@@ -63,6 +68,8 @@ def align(
         raise typer.BadParameter("IN is a folder, so results need a folder too: give -o FOLDER")
     if is_folder and tree and not tree.is_dir():
         raise typer.BadParameter("IN is a folder, so --tree must be a folder of STEM.nwk")
+    if resume and not is_folder:
+        raise typer.BadParameter("--resume needs a folder as IN")
     if source == tree == STANDARD_STREAM:
         raise typer.BadParameter("IN and --tree cannot both be standard input")
     console.hide_downloads(quiet)
@@ -75,15 +82,16 @@ def align(
         tree=tree,
         tree_out=tree_out,
     )
+    inputs, threads = Inputs(source, tree), threads or available_cores()
+    warn, bar = ignore if quiet else console.warn, not quiet and sys.stderr.isatty()
     try:
-        (align_folder if is_folder else align_file)(
-            Inputs(source, tree),
-            outputs,
-            aligner,
-            threads=threads or available_cores(),
-            warn=ignore if quiet else console.warn,
-            bar=not quiet and sys.stderr.isatty(),
-        )
+        if is_folder:
+            from betaalign_plugin.cli.folders import Folder
+
+            folder = Folder(inputs, outputs, settings, aligner)
+            folder.align(summary=summary, resume=resume, threads=threads, warn=warn, bar=bar)
+        else:
+            align_file(inputs, outputs, aligner, summary=summary, threads=threads, warn=warn, bar=bar)
     finally:
         if remark := aligner.engine.closing_remark():
             console.say(remark)

@@ -1,6 +1,5 @@
 """`betaalign download`."""
 
-from contextlib import ExitStack
 from pathlib import Path
 from shutil import copyfileobj
 from typing import Annotated
@@ -11,8 +10,8 @@ from betaalign_plugin.cli import console, options
 from betaalign_plugin.engines.embeddings.esm_files import FILES
 from betaalign_plugin.engines.model import load_model, model_files
 from betaalign_plugin.errors import UsageError
-from betaalign_plugin.formats import binary_output, check_distinct, check_writable
-from betaalign_plugin.formats.output import make_folder
+from betaalign_plugin.formats import check_distinct, check_writable
+from betaalign_plugin.formats.output import drafted, make_folder
 
 
 def download(
@@ -29,7 +28,7 @@ def download(
         check_writable(output / name)
     console.hide_downloads(quiet)
     cached = weights.locate()
-    with ExitStack() as drafts:
+    with drafted() as drafts:
         for name in FILES:
-            with (cached / name).open("rb") as source:
-                copyfileobj(source, drafts.enter_context(binary_output(output / name)))
+            with (cached / name).open("rb") as source, drafts.binary(output / name) as copy:
+                copyfileobj(source, copy)

@@ -1,21 +1,19 @@
 """One family's way from its file to its outputs."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli.console import progress_bars
 from betaalign_plugin.cli.outputs import Outputs
+from betaalign_plugin.cli.summary import Outcome, write_summary
 from betaalign_plugin.engines.engine import Request
-from betaalign_plugin.errors import InputError, Warn, located
+from betaalign_plugin.errors import BetaAlignError, InputError, OutputError, Warn, located, memory_reported
 from betaalign_plugin.formats import Limits, check_distinct, check_writable, read_records, stem
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import LIMITS
-
-if TYPE_CHECKING:
-    from betaalign_plugin.report import Summary
 
 
 @dataclass(frozen=True)
@@ -29,24 +27,30 @@ class Inputs:
     def paths(self) -> list[Path]:
         return [path for path in (self.sequences, self.tree) if path]
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """What is told of a family once it is done, so that a failure stays one line."""
-
-    warnings: list[str] = field(default_factory=list)
-    summary: "Summary | None" = None  # of its report
-    failure: str | None = None
+    @property
+    def name(self) -> str:
+        return input_name(self.sequences) if self.sequences == STANDARD_STREAM else stem(self.sequences)
 
 
-def align_file(inputs: Inputs, outputs: Outputs, aligner: Aligner, *, threads: int, warn: Warn, bar: bool) -> None:
-    check_distinct([*inputs.paths, *aligner.engine.files], outputs.paths)
-    for path in outputs.paths:
+def align_file(
+    inputs: Inputs, outputs: Outputs, aligner: Aligner, *, summary: Path | None, threads: int, warn: Warn, bar: bool
+) -> None:
+    written = [*outputs.paths, *filter(None, [summary])]
+    check_distinct([*inputs.paths, *aligner.engine.files], written)
+    for path in written:
         check_writable(path)
-    for warning in align_family(inputs, outputs, aligner, threads, LIMITS, bar).warnings:
-        warn(warning)
+    try:
+        outcome = align_family(inputs, outputs, aligner, threads, LIMITS, bar)
+    except BetaAlignError as error:
+        with suppress(OutputError):  # the first fault is the one to tell
+            write_summary(summary, {inputs.name: Outcome.failed(inputs.sequences, error)})
+        raise
+    for warning in outcome.warnings:
+        warn(f"{input_name(inputs.sequences)}: {warning}")
+    write_summary(summary, {inputs.name: outcome})
 
 
+@memory_reported()
 def align_family(
     inputs: Inputs, outputs: Outputs, aligner: Aligner, threads: int, limits: Limits, bar: bool
 ) -> Outcome:
@@ -60,7 +64,4 @@ def align_family(
         request = Request(tree, outputs.tree is not None, outputs.need_samples(records), Work(threads, progress))
         result = aligner.align(records, request, notes.append)
     with located(source, InputError):
-        summary = outputs.write(
-            source if inputs.sequences == STANDARD_STREAM else stem(inputs.sequences), result, notes
-        )
-    return Outcome([f"{source}: {note}" for note in notes], summary)
+        return outputs.write(inputs.name, result, notes)

@@ -2,24 +2,22 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TextIO
+from typing import Self, TextIO
 
 import typer
 
 from betaalign_plugin.alignment import Alignment, Record
 from betaalign_plugin.alignment.masking import confident_columns, masked, original_columns
+from betaalign_plugin.cli.summary import Outcome
 from betaalign_plugin.engines.engine import Result
 from betaalign_plugin.errors import printable
 from betaalign_plugin.formats import Format, write_alignment, write_confidence, write_ensemble
 from betaalign_plugin.formats.output import is_file_output, is_standard_output, write_together
-from betaalign_plugin.formats.writing import named_rows, write_column_map
+from betaalign_plugin.formats.writing import is_column_map, named_rows, write_column_map
 from betaalign_plugin.prepare.intake import Family
-
-if TYPE_CHECKING:
-    from betaalign_plugin.report import Summary
 
 # What follows a family's stem, in the folder of each side output.
 _ENDINGS = {
@@ -46,6 +44,7 @@ class Outputs:
     tree: Path | None = None
     reversed: Path | None = None
     report: Path | None = None
+    usual_column_map: Path | None = None  # where a run with `min_confidence` may have left one
 
     @property
     def paths(self) -> list[Path]:
@@ -59,16 +58,27 @@ class Outputs:
         """Masking loses the numbers of the columns, so their map goes beside the alignment unless it has a place."""
         if self.min_confidence is None and self.column_map:
             raise typer.BadParameter("--column-map needs --min-confidence")
-        if self.min_confidence is None or self.column_map:
-            return self
+        usual = None
         if is_folder:
-            return replace(self, column_map=self.alignment)
-        beside = Path(f"{self.alignment}{_ENDINGS['column_map']}")
-        return replace(self, column_map=beside) if is_file_output(self.alignment) else self
+            usual = self.alignment
+        elif is_file_output(self.alignment):
+            usual = Path(f"{self.alignment}{_ENDINGS['column_map']}")
+        if self.min_confidence is None or self.column_map:
+            return replace(self, usual_column_map=usual)
+        return replace(self, column_map=usual)
 
     def of_family(self, stem: str) -> Self:
         files = {name: folder / f"{stem}{_ENDINGS[name]}" for name, folder in self._sides.items()}
+        if self.usual_column_map:
+            files["usual_column_map"] = self.usual_column_map / f"{stem}{_ENDINGS['column_map']}"
         return replace(self, alignment=self.alignment / f"{stem}{self.format.extension}", **files)  # type: ignore[arg-type]
+
+    def outdated(self) -> list[Path]:
+        """What an earlier run put beside the alignment unasked, and this one does not replace."""
+        usual = self.usual_column_map
+        if usual and is_column_map(usual) and usual.resolve() not in map(Path.resolve, self.paths):
+            return [usual]
+        return []
 
     def need_samples(self, records: Sequence[Record]) -> bool:
         if self.report and not self.ensemble:
@@ -77,8 +87,8 @@ class Outputs:
             return sample_count(records) > 0
         return bool(self.ensemble)
 
-    def write(self, name: str, result: Result, notes: list[str]) -> "Summary | None":
-        """One family's files, all or none. Adds to its warnings, and returns the summary of its report."""
+    def write(self, name: str, result: Result, notes: list[str]) -> Outcome:
+        """One family's files, all or none. Adds to its warnings."""
         alignment, samples, family, kept, report = result.alignment, result.ensemble, result.family, None, None
         if self.min_confidence is not None:
             kept = confident_columns(alignment, self.min_confidence, notes.append)
@@ -103,7 +113,7 @@ class Outputs:
         def write_rows(stream: TextIO) -> None:
             write_alignment(stream, self._shown(alignment), self.format, family.alphabet, notes.append)
 
-        confidence, tree = alignment.confidence, result.tree
+        confidence, tree, outdated = alignment.confidence, result.tree, self.outdated()
         write_together(
             (self.alignment, write_rows),
             (self.confidence, lambda out: None if confidence is None else write_confidence(out, confidence)),
@@ -112,8 +122,17 @@ class Outputs:
             (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
             (self.reversed, lambda out: write_reversed(out, family)),
             (self.report, lambda out: None if report is None else write_report(out, report, self.command)),
+            outdated=outdated,
         )
-        return report.summary if report else None
+        notes += [f"{path} is of an earlier alignment, so it is now {path.name}.old" for path in outdated]
+        return Outcome(
+            sequences=len(alignment.records),
+            columns=alignment.layout.width,
+            confidence=None if confidence is None else float(confidence.mean()),
+            route=result.route,
+            warnings=notes,
+            in_index=asdict(report.summary) if report else None,
+        )
 
     def _shown(self, alignment: Alignment) -> Alignment:
         return replace(alignment, records=shown_records(alignment.records, self.paths))

@@ -19,6 +19,7 @@ from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work, available_cores
 from betaalign_plugin.parts.splitting import PLAN_FOLDER, engine_in_parts, plan_job, write_job
 from betaalign_plugin.prepare.intake import LIMITS
+from betaalign_plugin.signals import unwinding
 
 _MOST_PARTS = 1000
 
@@ -55,7 +56,8 @@ def split(
         work = Work(threads or available_cores(), progress)
         family = aligner.intake(records, notes.append)
         manifest = plan_job(family, engine.segmenter(family), settings, parts, given_tree, work, notes.append)
-    count = write_job(manifest, output)
+    with unwinding():
+        count = write_job(manifest, output)
     write_together((reversed_out, lambda out: write_reversed(out, family)))
     if not quiet:
         for note in notes:

@@ -5,7 +5,7 @@ from pathlib import Path
 from betaalign_plugin.errors import InputError
 
 COMPRESSIONS = {".gz": "gz", ".bgz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
-_SIDE_OUTPUTS = (".tsv", ".efa", ".nwk", ".html")  # `align` may have put these beside the alignments
+_SIDE_OUTPUTS = (".tsv", ".efa", ".nwk", ".html", ".old")  # `align` may have put these beside the alignments
 
 
 def without_compression(path: Path) -> Path:

@@ -4,13 +4,14 @@ import io
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from betaalign_plugin.errors import OutputError
 from betaalign_plugin.formats.folders import COMPRESSIONS
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
+from betaalign_plugin.signals import uninterrupted, unwinding
 
 
 def is_standard_output(path: Path) -> bool:
@@ -23,57 +24,102 @@ def is_file_output(path: Path) -> bool:
         return not (is_standard_output(path) or _is_stream(path))
 
 
-@contextmanager
-def binary_output(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content replaces the file, or the file that it links to, only if the block ends well.
+class Drafts:
+    """Outputs under hidden names. Standard output (`-`), pipes and devices cannot wait, and are written directly."""
 
-    Standard output (`-`), pipes and devices cannot be replaced, and are written directly.
-    """
-    with _reported(path):
-        if is_standard_output(path):
-            with os.fdopen(1, "wb", closefd=False) as stream:
-                yield stream
-        elif _is_stream(path):
-            with path.open("ab") as stream:
-                yield stream
-        else:
-            target = _target(path)
-            draft = _draft_beside(target)
-            try:
+    def __init__(self) -> None:
+        self.targets: dict[Path, Path] = {}  # the file that each draft is to replace
+
+    @contextmanager
+    def binary(self, path: Path) -> Iterator[BinaryIO]:
+        with _reported(path):
+            if is_standard_output(path):
+                with os.fdopen(1, "wb", closefd=False) as stream:
+                    yield stream
+            elif _is_stream(path):
+                with path.open("ab") as stream:
+                    yield stream
+            else:
+                target = _target(path)
+                self.targets[draft := _draft_beside(target)] = target
                 with draft.open("xb") as stream:
                     if earlier := _status(target):
                         draft.chmod(stat.S_IMODE(earlier.st_mode))
                     yield stream
-                draft.replace(target)
-            except BaseException:
-                draft.unlink(missing_ok=True)
-                raise
+
+    @contextmanager
+    def text(self, path: Path) -> Iterator[TextIO]:
+        """Compressed if the name ends in .gz, .bz2, .xz or .zst."""
+        with self.binary(path) as stream:
+            if compression := COMPRESSIONS.get(path.suffix.lower()):
+                from xopen import xopen
+
+                stream = xopen(stream, "wb", threads=0, format=compression)
+            with io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="\n") as text:
+                yield text
+
+
+@contextmanager
+def drafted(outdated: Iterable[Path] = ()) -> Iterator[Drafts]:
+    """Only if the block ends well do its drafts replace their files, and are the `outdated` ones set aside."""
+    drafts = Drafts()
+    with unwinding():
+        try:
+            yield drafts
+            with uninterrupted():
+                set_aside(outdated)
+                for draft, target in list(drafts.targets.items()):
+                    with _reported(target):
+                        draft.replace(target)
+                    del drafts.targets[draft]
+        finally:
+            with uninterrupted():
+                for draft in drafts.targets:
+                    with suppress(OSError):  # it may never have been made
+                        draft.unlink()
+
+
+@contextmanager
+def binary_output(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content replaces the file, or the file that it links to, only if the block ends well."""
+    with drafted() as drafts, drafts.binary(path) as stream:
+        yield stream
 
 
 @contextmanager
 def text_output(path: Path) -> Iterator[TextIO]:
-    """`binary_output` for text, compressed if the name ends in .gz, .bz2, .xz or .zst."""
-    with binary_output(path) as stream:
-        if compression := COMPRESSIONS.get(path.suffix.lower()):
-            from xopen import xopen
-
-            stream = xopen(stream, "wb", threads=0, format=compression)
-        with io.TextIOWrapper(stream, "utf-8", "surrogateescape", newline="\n") as text:
-            yield text
+    with drafted() as drafts, drafts.text(path) as stream:
+        yield stream
 
 
-def write_together(*writers: tuple[Path | None, Callable[[TextIO], None]]) -> None:
-    """No file is put in place until all are written. Standard output comes last, since its reader may leave early."""
-    with ExitStack() as drafts:
-        for path, write in writers:
-            if path and not is_standard_output(path):
-                stream = drafts.enter_context(text_output(path))
-                write(stream)
-                stream.flush()
-    for path, write in writers:
-        if path and is_standard_output(path):
-            with text_output(path) as stream:
-                write(stream)
+def write_together(*writers: tuple[Path | None, Callable[[TextIO], None]], outdated: Iterable[Path] = ()) -> None:
+    """No file is put in place until all are whole. A reader of standard output who leaves early costs none of them."""
+    wanted, closed_pipe = [(path, write) for path, write in writers if path], None
+    with drafted(outdated) as drafts:
+        for path, write in sorted(wanted, key=lambda writer: is_standard_output(writer[0])):
+            try:
+                with drafts.text(path) as stream:
+                    write(stream)
+            except BrokenPipeError as error:
+                if not is_standard_output(path):
+                    raise
+                closed_pipe = error
+    if closed_pipe:
+        raise closed_pipe
+
+
+def set_aside(paths: Iterable[Path]) -> None:
+    """Rename earlier outputs to *.old, so that they are kept but cannot pass for new ones."""
+    with uninterrupted():
+        for path in paths:
+            with _reported(path):
+                path.replace(f"{path}.old")
+
+
+def append_text(path: Path, text: str) -> None:
+    """In one write, so that several processes may share the file."""
+    with _reported(path), path.open("ab") as stream:
+        stream.write(text.encode())
 
 
 def check_writable(path: Path) -> None:
@@ -86,9 +132,7 @@ def check_writable(path: Path) -> None:
         if path.exists() and not os.access(path, os.W_OK):
             raise OutputError(f"{path}: cannot be written: Permission denied")
         if not _is_stream(path):
-            draft = _draft_beside(_target(path))
-            draft.touch(exist_ok=False)
-            draft.unlink()
+            _try_draft(_target(path))
 
 
 def make_folder(folder: Path) -> None:
@@ -96,15 +140,7 @@ def make_folder(folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{folder}: cannot be written: it is a file, and a folder is needed")
         folder.mkdir(parents=True, exist_ok=True)
-        draft = _draft_beside(folder / "any")
-        draft.touch(exist_ok=False)
-        draft.unlink()
-
-
-def remove_output(path: Path) -> None:
-    with _reported(path):
-        if path.is_file():
-            path.unlink()
+        _try_draft(folder / "any")
 
 
 def check_distinct(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
@@ -153,6 +189,13 @@ def _target(path: Path) -> Path:
 
 def _draft_beside(target: Path) -> Path:
     return target.parent / f".betaalign-{os.urandom(8).hex()}.tmp"
+
+
+def _try_draft(target: Path) -> None:
+    with uninterrupted():
+        draft = _draft_beside(target)
+        draft.touch(exist_ok=False)
+        draft.unlink()
 
 
 def _output_name(path: Path) -> str:

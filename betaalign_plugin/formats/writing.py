@@ -4,6 +4,7 @@ Biopython's writers need the whole alignment as objects, and cut or merge some n
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,7 @@ from betaalign_plugin.errors import Warn, ignore
 from betaalign_plugin.formats.folders import without_compression
 from betaalign_plugin.formats.names import distinct, one_word, quotable, report_changes, split_header
 
+_COLUMN_MAP_TITLE = "column\toriginal\n"
 _CLUSTAL_WIDTH = 60
 _HELD_CELLS = 1 << 25  # of a format that comes back to each row
 _PHYLIP_WIDTH = 4000  # FastTree cuts lines at 5,000 characters
@@ -92,8 +94,16 @@ def write_confidence(stream: TextIO, confidence: NDArray[np.float64]) -> None:
 
 
 def write_column_map(stream: TextIO, originals: Iterable[int]) -> None:
-    stream.write("column\toriginal\n")
+    stream.write(_COLUMN_MAP_TITLE)
     stream.writelines(f"{column}\t{original}\n" for column, original in enumerate(originals, 1))
+
+
+def is_column_map(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():
+            with path.open(errors="replace") as stream:
+                return stream.read(len(_COLUMN_MAP_TITLE)) == _COLUMN_MAP_TITLE
+    return False
 
 
 def write_ensemble(stream: TextIO, samples: Iterable[Iterable[tuple[str, str]]]) -> None:

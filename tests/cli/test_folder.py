@@ -8,7 +8,7 @@ PROTEIN = ">a\nMKVLEAGIFQPLSDW\n>b\nMKVLEAGQPLSDW\n"
 
 
 def names(folder):
-    return sorted(path.name for path in Path(folder).iterdir())
+    return sorted(path.name for path in Path(folder).glob("[!.]*"))
 
 
 @pytest.mark.parametrize("threads", [1, 2, 8])
@@ -46,12 +46,14 @@ def test_failures_are_listed_last_and_leave_no_stale_output(betaalign, write):
     write("in/d.fa", DNA + ">empty\n")
     Path("in/e.fa").symlink_to("gone")
     done = betaalign("align", "in", "-o", "out", "--confidence", "out")
-    assert (done.status, names("out")) == (1, ["b.aln", "b.tsv", "d.aln", "d.tsv"])
+    assert done.status == 1
+    assert names("out") == ["a.aln.old", "a.tsv.old", "b.aln", "b.tsv", "c.aln.old", "c.tsv.old", "d.aln", "d.tsv"]
+    shared = "c.fa and c.fasta would share the output out/c.aln; rename one"
     assert done.err.splitlines() == [
         "betaalign: warning: in/d.fa: empty records, which become rows of gaps: record 4 ('empty')",
-        "in/a.fa: the file is empty",
-        "in/c.fa: c.fa and c.fasta would share the output out/c.aln; rename one",
-        "in/c.fasta: c.fa and c.fasta would share the output out/c.aln; rename one",
+        "in/a.fa: the file is empty; its earlier results are now out/a.aln.old, out/a.tsv.old",
+        f"in/c.fa: {shared}; its earlier results are now out/c.aln.old, out/c.tsv.old",
+        f"in/c.fasta: {shared}; its earlier results are now out/c.aln.old, out/c.tsv.old",
         "in/e.fa: cannot be read: No such file or directory",
         "betaalign: error: 4 of 6 files failed",
     ]

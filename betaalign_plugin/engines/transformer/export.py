@@ -15,8 +15,8 @@ from betaalign_plugin.engines.transformer.languages import DASH, Source, Target,
 from betaalign_plugin.engines.transformer.segments import segments, whole
 from betaalign_plugin.engines.transformer.weights import Scope
 from betaalign_plugin.errors import InputError, OutputError, Warn, located
-from betaalign_plugin.formats import check_letters, read_alignment, text_output
-from betaalign_plugin.formats.output import make_folder
+from betaalign_plugin.formats import check_letters, read_alignment
+from betaalign_plugin.formats.output import drafted, make_folder
 
 if TYPE_CHECKING:
     from betaalign_plugin.simulation import Scenario
@@ -47,8 +47,8 @@ class Export:
         make_folder(self.folder)
         if strays := sorted({*self.folder.glob("train.*")} - {*self.texts}):
             raise OutputError(f"{strays[0]} is from an export in other languages; choose another folder")
-        with ExitStack() as drafts:
-            streams = {path.name: drafts.enter_context(text_output(path)) for path in self.texts}
+        with drafted() as drafts, ExitStack() as opened:
+            streams = {path.name: opened.enter_context(drafts.text(path)) for path in self.texts}
             counts, rows, longest = Counter[str](), set(), 0
             for split, sequences, *sentences in self._examples(families, warn):
                 for side, sentence in zip((self.source, self.target), sentences, strict=True):
@@ -61,11 +61,11 @@ class Export:
             tokens = dictionaries(self.source, self.target, self.alphabet.states)
             for side, words in zip((self.source, self.target), tokens, strict=True):
                 # fairseq wants a count after each token. Equal ones keep a dictionary the same for all data.
-                stream = drafts.enter_context(text_output(self.folder / f"dict.{side}.txt"))
+                stream = opened.enter_context(drafts.text(self.folder / f"dict.{side}.txt"))
                 stream.writelines(f"{word} 1\n" for word in words)
             scope = Scope(tuple(sorted(rows)), longest, self.segment_size)
             manifest = {"format": EXPORT_FORMAT, "source": self.source, "target": self.target, "sentences": counts}
-            stream = drafts.enter_context(text_output(self.folder / MANIFEST))
+            stream = opened.enter_context(drafts.text(self.folder / MANIFEST))
             stream.write(f"{json.dumps(manifest | asdict(scope))}\n")
 
     def _examples(self, families: Iterable[Rows], warn: Warn) -> Iterator[tuple[str, list[str], list[str], list[str]]]:

@@ -76,7 +76,7 @@ def test_a_folder_is_decoded_in_batches_and_a_bad_family_fails_alone(betaalign, 
     run = betaalign("align", "in", "--model", stored("m"), "-o", "out", "--threads", 2)
     assert (run.status, batches) == (1, [3])
     assert "lacks the letter 'N'" in run.err
-    assert sorted(path.name for path in Path("out").iterdir()) == ["a.aln", "b.aln", "c.aln"]
+    assert sorted(path.name for path in Path("out").glob("*.aln")) == ["a.aln", "b.aln", "c.aln"]
     assert Path("out/b.aln").read_text() == betaalign("align", "in/b.fa", "--model", "m").out
 
 

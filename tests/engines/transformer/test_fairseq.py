@@ -94,7 +94,7 @@ def test_constrained_decoding_covers_all_and_free_decoding_falls_back(folder, be
 
     models = ["--model", write("random", untrained().to_bytes()), "--model", folder / "model"]
     run = betaalign(*align, *models, "--decoding", "free", "-o", "valid")
-    valid = list(Path("valid").iterdir())
+    valid = list(Path("valid").glob("*.aln"))
     assert len(valid) > 10
     assert f"{len(valid)} of 40 families are valid (0 by random, {len(valid)} by " in run.err
     assert all(read_alignment(path).records == read_records(folder / f"test/in/{path.stem}.fa") for path in valid)
