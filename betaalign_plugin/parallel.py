@@ -7,7 +7,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,7 +21,6 @@ Progress = Callable[[str, int, int], object]  # a stage's name, its steps done, 
 _LARGEST_CHUNK = 8
 _START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # macOS's own libraries do not survive a fork
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
-_task: Callable[[str], Any]  # in a worker
 
 
 def unreported(_stage: str, _done: int, _total: int) -> None:
@@ -96,45 +95,68 @@ def process_map(task: Callable[[str], Result], items: Iterable[str], workers: in
     if workers <= 1:
         yield from map(task, items)
         return
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing.connection import wait
 
-    items, others = list(items), set(multiprocessing.active_children())
+    items = list(items)
     size = min(1 + len(items) // (32 * workers), _LARGEST_CHUNK)
-    with unwinding():
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(_START_METHOD), _start, (task,))
-        try:
-            mask = signal.pthread_sigmask(signal.SIG_BLOCK, ENDING)  # workers inherit it, until they are ready
+    starts = range(0, len(items), size)
+    waiting, running, done = deque(starts), dict[Any, int](), dict[int, list[Result]]()
+    with _workers(task, workers) as idle:
+        for start in starts:
             try:
-                # Not pool.map: it cancels what waits, and the pool's thread fails on that once a worker is ended.
-                chunks = [pool.submit(_run, items[start : start + size]) for start in range(0, len(items), size)]
-            finally:
-                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-            for chunk in chunks:
-                yield from chunk.result()
-            pool.shutdown()
-        except BrokenProcessPool as error:
-            raise BetaAlignError("a worker was killed, perhaps for its memory; try fewer --threads") from error
+                while start not in done:
+                    while idle and waiting:
+                        running[pipe := idle.pop()] = first = waiting.popleft()
+                        pipe.send(items[first : first + size])
+                    answered: list[Any] = wait(list(running))
+                    done |= {running.pop(pipe): pipe.recv() for pipe in answered}
+                    idle += answered
+            except (EOFError, OSError) as error:
+                raise BetaAlignError("a worker was killed, perhaps for its memory; try fewer --threads") from error
+            yield from done.pop(start)
+
+
+@contextmanager
+def _workers(task: Callable[[str], object], count: int) -> Iterator[list[Any]]:
+    """A pipe to each. Python's pools will not do: their threads can fail or hang as workers end, or memory does."""
+    import multiprocessing
+
+    context: Any = multiprocessing.get_context(_START_METHOD)
+    workers, pipes = [], []
+    with unwinding():
+        try:
+            for _ in range(count):
+                ours, theirs = context.Pipe()
+                pipes.append(ours)
+                worker = context.Process(target=_serve, args=(task, theirs))
+                with theirs, uninterrupted():
+                    mask = signal.pthread_sigmask(signal.SIG_BLOCK, ENDING)  # inherited, until the worker is ready
+                    try:
+                        worker.start()
+                    finally:
+                        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+                    workers.append(worker)
+            yield list(pipes)
         finally:
             with uninterrupted():
-                running = set(multiprocessing.active_children()) - others
-                for worker in running:
+                for worker in workers:
                     worker.terminate()
-                for worker in running:
+                for worker in workers:
                     worker.join()
-                with suppress(RuntimeError):  # its thread may have had no room to start
-                    pool.shutdown()
+                for pipe in pipes:
+                    pipe.close()
 
 
-def _start(task: Callable[[str], Any]) -> None:
-    global _task
-    _task = task
+def _serve(task: Callable[[str], object], pipe: Any) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     for number in (signal.SIGINT, signal.SIGHUP):  # the parent ends its workers
         signal.signal(number, signal.SIG_IGN)
     with suppress(RuntimeError):  # with no room for a thread, the task will fail and say so
         threading.Thread(target=_end_with_parent, daemon=True).start()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING)
+    with suppress(EOFError, ConnectionError):  # the parent is gone
+        while True:
+            pipe.send(list(map(task, pipe.recv())))
 
 
 def _end_with_parent() -> None:
@@ -143,7 +165,3 @@ def _end_with_parent() -> None:
     if parent := parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)
-
-
-def _run(items: list[str]) -> list[Any]:
-    return list(map(_task, items))

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from betaalign_plugin import parallel
+from betaalign_plugin.errors import BetaAlignError
 
 V1 = "4:memory:/other\n2:cpu,cpuacct:/job/step\n0::/\n"
 
@@ -34,3 +35,13 @@ def test_the_tightest_limit_sets_the_cores(write, monkeypatch, groups, files, sl
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", slurm)
     assert parallel.available_cores() == cores
+
+
+def test_processes_answer_in_order():
+    items = list(map(str, range(500)))
+    assert list(parallel.process_map(int, items, 3)) == list(range(500))
+
+
+def test_a_worker_that_dies_is_reported():
+    with pytest.raises(BetaAlignError, match="a worker was killed"):
+        list(parallel.process_map(os._exit, [1, 1], 2))
