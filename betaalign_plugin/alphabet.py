@@ -56,7 +56,7 @@ NUCLEOTIDE = Alphabet(
     "ACGT",
     {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"}
     | {"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG", "N": "ACGT"},
-    {"U": "T", "X": "N", "?": "N"},
+    {"U": "T", "I": "N", "X": "N", "?": "N"},
 )
 PROTEIN = Alphabet(
     "protein",

@@ -10,12 +10,12 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from betaalign_plugin.aligner import Aligner
-from betaalign_plugin.alignment import Record
+from betaalign_plugin.alignment import Record, without_gaps
 from betaalign_plugin.alignment.masking import confident_columns, masked, original_columns
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.errors import InputError, located, record_label
 from betaalign_plugin.formats import check_distinct, check_writable, text_output
-from betaalign_plugin.formats.letters import row_of
+from betaalign_plugin.formats.letters import Row, row_of, without_placeholders
 from betaalign_plugin.formats.tree_files import read_tree, write_tree
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work, available_cores
@@ -47,14 +47,15 @@ def align(
     if tree_out is not None:
         check_distinct([*aligner.engine.files, *([Path(tree)] if tree else [])], [Path(tree_out)])
         check_writable(Path(tree_out))
-    given, plain = [], []
+    given, texts = [], []
     for position, record in enumerate(records):
         if not isinstance(record, SeqRecord):
             raise TypeError(f"expected Biopython SeqRecord objects, not {type(record).__name__}")
         LIMITS.check_rows(position + 1)
         given.append(record)
-        plain.append(_plain_record(position, record))
+        texts.append(_row(position, record))
     notes: list[str] = []
+    plain = [Record(header, without_gaps(row)) for header, row in without_placeholders(texts, notes.append)]
     guide = None if tree is None else read_tree(Path(tree), plain, LIMITS)
     request = Request(guide, keep_tree=tree_out is not None, work=Work(threads or available_cores()))
     result = aligner.align(plain, request, notes.append)
@@ -80,9 +81,9 @@ def align(
     )
 
 
-def _plain_record(position: int, record: SeqRecord) -> Record:
+def _row(position: int, record: SeqRecord) -> Row:
     header = str(record.id)
     with located(record_label(position, header)):
         if record.seq is None or not record.seq.defined:
             raise InputError("its letters are not defined")
-        return Record(header, row_of(bytes(record.seq).decode("latin-1")).replace("-", ""))
+        return header, without_gaps(row_of(bytes(record.seq).decode("latin-1")))

@@ -111,7 +111,8 @@ class Outputs:
             del read  # or it would hold every later sample
 
         def write_rows(stream: TextIO) -> None:
-            write_alignment(stream, self._shown(alignment), self.format, family.alphabet, notes.append)
+            shown, codons = self._shown(alignment), family.genes is not None
+            write_alignment(stream, shown, self.format, family.alphabet, notes.append, codons)
 
         confidence, tree, outdated = alignment.confidence, result.tree, self.outdated()
         write_together(

@@ -18,10 +18,11 @@ _SIGNATURES = {
 _WEAK_SIGNATURES = {
     "Clustal": r"^(?:CLUSTAL|MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython).*+\s++\S++[ \t][\d \t]*+"
     r"[A-Za-z*?.~-][A-Za-z*?.~\d \t-]*+$",
-    "PHYLIP": r"^[ \t]*+[0-9]{1,12}[ \t]++[0-9]{1,12}(?:[ \t]++[IiSs])?[ \t]*+$",
+    "MSF": r"^(?:(?:!![AN]A_MULTIPLE_ALIGNMENT|PileUp).*+\s++(?:.*+\n){0,20}?)?(?=.*MSF: +[0-9]+ +Type: )",
+    "PHYLIP": r"^[ \t]*+[0-9]{1,12}[ \t]++[0-9]{1,12}(?:[ \t][ \tCGIScgis]*+)?$",
 }
 # PIR passes for FASTA, but its second line describes the record and must not be read as letters.
-_PIR = r">(?:P1|F1|DL|DC|RL|RC|N1|N3);.*+\n(?![A-Z*-]*+\n).*+\n[^>*]*+\*\s*+(?:>|\Z)"
+_PIR = r">(?:P1|F1|D1|DL|DC|RL|RC|N1|N3|XX);.*+\n(?![A-Z*-]++\s*?\n).*+\n[^>*]*+\*\s*+(?:>|\Z)"
 
 
 def detect(head: str) -> tuple[str, int]:
@@ -35,7 +36,9 @@ def detect(head: str) -> tuple[str, int]:
             if match := re.search(signature, above, re.MULTILINE):
                 return name, match.start()
     if header and re.match(_PIR, head[header.start() :]):
-        raise InputError("the file is in PIR format, which is not supported; convert it to FASTA")
+        return "PIR", header.start()
+    if header and not header[1].strip() and (size := re.search(rf"(?m){_WEAK_SIGNATURES['PHYLIP']}\s*+\Z", above)):
+        return "PHYLIP", size.start()  # PAML allows a line with only ">" above each name
     if header:
         return "FASTA", header.start()
     if not head.strip():

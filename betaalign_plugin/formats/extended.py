@@ -1,40 +1,44 @@
 """Write a reference and the rows added to it, a block at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 import numpy as np
 
 from betaalign_plugin.alignment.extended import RELATED_BITS, Block, Extended, Layout
 from betaalign_plugin.alignment.reference import Letters, Markup
+from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.errors import Warn, ignore
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.formats.writing import (
     Format,
     description_notes,
-    in_a2m_case,
-    is_caseless,
+    respelled,
     stockholm_names,
     tenths,
+    write_a2m,
     write_ensemble,
     write_fasta,
     write_stockholm,
 )
 
 
-def write_extended(stream: TextIO, extended: Extended, format: Format, warn: Warn = ignore) -> None:
+def write_extended(stream: TextIO, extended: Extended, format: Format, alphabet: Alphabet, warn: Warn = ignore) -> None:
     layout = extended.layout()
     if format is Format.STOCKHOLM:
         _write_stockholm(stream, extended, layout, warn)
+    elif format is Format.A2M:
+        matches = np.zeros(layout.width, bool)
+        matches[layout.kept] = extended.reference.consensus
+        write_a2m(stream, respelled(_named_rows(extended, layout), format, alphabet, warn), matches, warn)
     else:
-        case = _a2m_case(extended, layout) if format is Format.A2M else np.asarray
-        write_fasta(stream, _named_rows(extended, layout, case))
+        write_fasta(stream, _named_rows(extended, layout))
 
 
 def write_samples(stream: TextIO, extended: Extended) -> None:
     layouts = map(extended.layout, range(1, len(extended.longest)))
-    write_ensemble(stream, (_named_rows(extended, layout, np.asarray) for layout in layouts))
+    write_ensemble(stream, (_named_rows(extended, layout) for layout in layouts))
 
 
 def write_scores(stream: TextIO, extended: Extended) -> None:
@@ -56,18 +60,10 @@ def _spans(block: Block) -> list[list[str]]:
     return spans
 
 
-def _named_rows(extended: Extended, layout: Layout, case: Callable[[Letters], Letters]) -> Iterator[tuple[str, str]]:
-    yield from zip(extended.reference.headers, _rows(map(case, layout.reference_rows(extended.reference))), strict=True)
+def _named_rows(extended: Extended, layout: Layout) -> Iterator[tuple[str, str]]:
+    yield from zip(extended.reference.headers, _rows(layout.reference_rows(extended.reference)), strict=True)
     for block in extended.blocks:
-        yield from zip(block.headers, _rows(map(case, layout.added_rows(block, block.letters))), strict=True)
-
-
-def _a2m_case(extended: Extended, layout: Layout) -> Callable[[Letters], Letters]:
-    reference, matches = extended.reference, np.zeros(layout.width + 1, bool)
-    matches[layout.kept] = reference.consensus | is_caseless(reference.letters).any(axis=0)
-    for block in extended.blocks:
-        matches[layout.columns(block)[is_caseless(block.letters)]] = True
-    return lambda table: in_a2m_case(table, matches[:-1])
+        yield from zip(block.headers, _rows(layout.added_rows(block, block.letters)), strict=True)
 
 
 def _write_stockholm(stream: TextIO, extended: Extended, layout: Layout, warn: Warn) -> None:

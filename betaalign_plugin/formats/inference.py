@@ -7,17 +7,18 @@ from betaalign_plugin.alphabet import FOREIGN, NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.errors import InputError, quoted, record_label
 
 # "*" is left out: a stop after a short coding sequence must not make it a protein.
-_PROTEIN_ONLY = b"EFIJLOPQZefijlopqz"
+_PROTEIN_ONLY = b"EFJLOPQZefjlopqz"
 _BASES = b"ACGTUNacgtun"
 _PROTEIN_SHARE = 0.02  # of protein-only letters, from which a file is protein
 _OBVIOUS_SHARE = 0.1  # of protein-only letters, from which one record is a protein and not DNA with slips
 _BASE_SHARE = 0.75  # of plain bases, from which a record among proteins may be nucleotide
+_BASES_AROUND_INOSINE = 0.6  # lower, as primers that have it have many ambiguity codes too
 _FALSE_ALARMS = 0.05  # the accepted chance, per file, that some protein lacks protein-only letters by luck
 
 
 def infer_alphabet(records: Sequence[Record]) -> Alphabet:
     """The alphabet of a file's records. Raises InputError for a mixture, or for a letter outside that alphabet."""
-    counts = [_count(record, _PROTEIN_ONLY) for record in records]
+    counts = list(map(_protein_letters, records))
     shares = [count / max(len(record.letters), 1) for count, record in zip(counts, records, strict=True)]
     if any(counts) and sum(counts) >= _PROTEIN_SHARE * sum(len(record.letters) for record in records):
         alphabet, stray = PROTEIN, _nucleotide_among_proteins(records, counts, shares)
@@ -59,6 +60,14 @@ def _nucleotide_among_proteins(records: Sequence[Record], counts: list[int], sha
         ):
             return position
     return None
+
+
+def _protein_letters(record: Record) -> int:
+    """I is one of them too, except among bases, where it is inosine."""
+    sure, doubtful = _count(record, _PROTEIN_ONLY), record.letters.count("I") + record.letters.count("i")
+    if doubtful and not sure and _count(record, _BASES) >= _BASES_AROUND_INOSINE * (len(record.letters) - doubtful):
+        return 0
+    return sure + doubtful
 
 
 def _count(record: Record, letters: bytes) -> int:

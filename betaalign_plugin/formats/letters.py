@@ -2,16 +2,20 @@
 
 import re
 import string
+from collections.abc import Iterable, Iterator
 
-from betaalign_plugin.errors import InputError, quoted
+from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
 
 Row = tuple[str, str]  # a header, and letters with "-" for each gap
 
-_TIDY = str.maketrans(".~", "--", f"{string.whitespace}\xa0\u2009\u200b\u202f\u3000\ufeff")
+_TIDY = str.maketrans(".~!", "---", f"{string.whitespace}\xa0\u2009\u200b\u202f\u3000\ufeff")
 _ROW_BYTES = f"{string.ascii_letters}*?-".encode()
 _NUMBER = re.compile(r"[0-9]{1,12}")
 _SPACED_NUMBERS = re.compile(r"(?<!\S)(?:[0-9]++(?:\s++|\Z))++")
 _STRANGER = re.compile(r"[^A-Za-z*?-]")
+# What BioMart writes in place of a sequence. Programs that it went through may have changed its case and spaces.
+_PLACEHOLDERS = {"sequenceunavailable", "noutrisannotatedforthistranscript"}
+_PLACEHOLDER_LENGTHS = set(map(len, _PLACEHOLDERS))
 _SEQUENCE_LIKE = re.compile(
     r"[A-Za-z]{25}"  # longer than a word
     r"|^(?:>|ORIGIN *$|SQ   )"  # what comes before letters in FASTA, GenBank and EMBL
@@ -47,6 +51,25 @@ def row_of(text: str, offset: int = 0) -> str:
         place = offset + stranger.start() + 1
         raise InputError(f"{quoted(stranger[0])} at position {place:,} is not a sequence letter{hint}")
     return row
+
+
+def without_placeholders(rows: Iterable[Row], warn: Warn) -> Iterator[Row]:
+    """The rows, with gaps in place of words that only say that there is no sequence."""
+    emptied = []
+    for position, (header, row) in enumerate(rows):
+        if len(row) - row.count("-") in _PLACEHOLDER_LENGTHS and row.replace("-", "").lower() in _PLACEHOLDERS:
+            emptied.append(record_label(position, header))
+            row = "-" * len(row)
+        yield header, row
+    if emptied:
+        warn(f"BioMart's placeholder, such as 'Sequence unavailable', is read as no letters in {some(emptied)}")
+
+
+def skip(text: str, place: str, warn: Warn) -> None:
+    """Pass over a title or a note, and say so."""
+    check_skippable(text)
+    if lines := [line for line in map(str.strip, text.split("\n")) if line and line[0] not in ";#"]:
+        warn(f"skipped the text {place}, from {quoted(lines[0])}")
 
 
 def check_skippable(text: str) -> None:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-from betaalign_plugin.errors import Warn, quoted
+from betaalign_plugin.errors import Warn, ignore, quoted
 
 # Readers take a line that starts with one of these for markup.
 _RESERVED = re.compile(r"[#>]|//|(?:CLUSTALW?|MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython)$")
 _SHOWN_CHANGES = 24
+_ROOM_FOR_NUMBER = len("_9999999")
 
 
 def split_header(header: str) -> tuple[str, str]:
@@ -22,7 +24,7 @@ def one_word(header: str) -> str:
 
 
 def quotable(header: str) -> str:
-    """A header that fits between NEXUS quotes."""
+    """A header that fits between quotes."""
     return _readable(header.strip()) or "unnamed"
 
 
@@ -42,7 +44,37 @@ def distinct(names: Sequence[str], key: Callable[[str], str] = str) -> list[str]
     return result
 
 
-def report_changes(given: Sequence[str], written: Sequence[str], format_name: str, warn: Warn) -> None:
+@dataclass(frozen=True)
+class Naming:
+    """The names that all readers of a format take."""
+
+    format_name: str
+    spell: Callable[[str], str] = one_word
+    refused: str = "(?!)"  # a pattern for the characters that become "_"
+    longest: int | None = None  # in bytes
+    key: Callable[[str], str] = str
+
+    def names(self, headers: Sequence[str], warn: Warn = ignore) -> list[str]:
+        names = [re.sub(self.refused, "_", self.spell(header)) for header in headers]
+        unique = distinct(names, self.key)
+        if self.longest and any(len(name.encode()) > self.longest for name in unique):
+            cut = self.longest - _ROOM_FOR_NUMBER
+            names = [
+                name.encode()[:cut].decode(errors="ignore") if len(own.encode()) > self.longest else own
+                for name, own in zip(names, unique, strict=True)
+            ]
+            unique = distinct(names, self.key)
+        _report_changes(headers, unique, self.format_name, warn)
+        return unique
+
+
+CLUSTAL_NAMES, STOCKHOLM_NAMES = Naming("Clustal"), Naming("Stockholm")
+PHYLIP_NAMES = Naming("PHYLIP", refused=r"[(),:;\[\]']", longest=96)  # RAxML's characters, and codeml's length
+# MrBayes takes no quotes, and without them Biopython ends a name at a hyphen. NEXUS ignores case.
+NEXUS_NAMES = Naming("NEXUS", quotable, r"[^A-Za-z0-9_.]", 99, str.lower)
+
+
+def _report_changes(given: Sequence[str], written: Sequence[str], format_name: str, warn: Warn) -> None:
     changes = [(old, new) for old, new in zip(given, written, strict=True) if old.strip() != new]
     if changes:
         shown = ", ".join(f"{quoted(old)} -> {quoted(new)}" for old, new in changes[:_SHOWN_CHANGES])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from betaalign_plugin.errors import InputError, LimitError, quoted
@@ -15,7 +15,9 @@ _BLANKS = re.compile(_BLANK)
 _COMMENT = re.compile(r"\[[^\]]*+\]")
 _QUOTED = re.compile(r"'((?:[^']++|'')*+)'|" r'"([^"]*+)"')
 _BARE = re.compile(r"(?:[^(),;\[]++|\[[^\]]*+\])*+")
-_LENGTH = re.compile(rf"\s*+{_NUMBER}\s*+")
+BRANCH_LABEL = rf"\s*+(?:[#$]\s*+{_NUMBER}|\{{[^{{}}]*+\}})"  # PAML's #1 and $1, and HyPhy's {Test}
+_LENGTH = re.compile(rf"\s*+({_NUMBER})(?:{BRANCH_LABEL})*+\s*+")
+_PAML_COUNTS = re.compile(r"\s*+(?:[0-9]{1,9}[ \t]++)?([0-9]{1,9})\s++(?=\()")  # of leaves, and of trees
 _UP_TO_LENGTH = re.compile(rf"(.{{1,1000}}?)\s*+(?=:{_NUMBER}\s*+[,)])")
 _NEEDS_QUOTES = re.compile(r"""[\s(),:;\[\]'"]""")
 _NODES_PER_LEAF = 4  # room for nodes with one child
@@ -28,16 +30,28 @@ class Newick:
     parents: list[int] = field(default_factory=list)  # -1 for the root
     lengths: list[float | None] = field(default_factory=list)  # of the branch above each node
     leaves: dict[int, str] = field(default_factory=dict)  # each one's node and name
+    may_number_leaves: bool = False  # by their sequences, as in PAML
 
 
 def read_newick(path: Path, limits: Limits, names: Container[str] = ()) -> Newick:
+    """The tree of a Newick, NEXUS or PAML file."""
     chunks, size = [], 0
     for chunk in read_chunks(path, limits):
         chunks.append(chunk)
         size += len(chunk)
         if size > limits.line:
             raise LimitError(f"more than {limits.line:,} characters, which is the limit for a tree")
-    return parse_newick("".join(chunks), limits.rows, names)
+    text = "".join(chunks)
+    if text.lstrip()[:6].upper() == "#NEXUS":
+        from betaalign_plugin.formats.nexus_trees import read_nexus_tree
+
+        return read_nexus_tree(text, limits.rows)
+    if counts := _PAML_COUNTS.match(text):
+        if int(counts[1]) != 1:
+            raise InputError(f"expected one tree, but the first line declares {int(counts[1]):,}")
+        text = text[counts.end() :].partition(";")[0]  # PAML takes the rest for notes
+    # Lines may be wrapped anywhere, even within a name or a number.
+    return replace(parse_newick(text.replace("\n", ""), limits.rows, names), may_number_leaves=bool(counts))
 
 
 def parse_newick(text: str, most_leaves: int, names: Container[str] = ()) -> Newick:
@@ -100,9 +114,10 @@ def _label(text: str, start: int, names: Container[str]) -> tuple[str, float | N
     rest = _COMMENT.sub("", text[at:end])
     # The last colon, since names such as chr1:1-99 are written bare too.
     bare, colon, length = rest.rpartition(":") if ":" in rest else (rest, "", "")
-    if colon and not _LENGTH.fullmatch(length):
+    number = _LENGTH.fullmatch(length)
+    if colon and not number:
         raise InputError(f"not a Newick tree: expected name:length, not {quoted(' '.join(text[start:end].split()))}")
-    return (name + bare).strip(), float(length) if colon else None, end
+    return (name + bare).strip(), float(number[1]) if number else None, end
 
 
 def _past_blanks(text: str, at: int) -> int:

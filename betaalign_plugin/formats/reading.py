@@ -6,10 +6,10 @@ from itertools import chain
 from pathlib import Path
 
 from betaalign_plugin.alignment import Alignment, Record, without_gaps
-from betaalign_plugin.errors import InputError, Warn, ignore, located, quoted, record_label
+from betaalign_plugin.errors import InputError, Warn, ignore, located, record_label
 from betaalign_plugin.formats.detection import detect
 from betaalign_plugin.formats.fasta import read_fasta
-from betaalign_plugin.formats.letters import Row, check_skippable
+from betaalign_plugin.formats.letters import Row, skip, without_placeholders
 from betaalign_plugin.formats.limits import GENEROUS, Limits, held_size
 from betaalign_plugin.formats.text import input_name, read_chunks
 
@@ -47,16 +47,16 @@ def rows_in(chunks: Iterator[str], limits: Limits, warn: Warn) -> Iterator[Row]:
     """The rows of a text in any format. FASTA and FASTQ are read as a stream."""
     head = next(chunks, "")
     format_name, start = detect(head)
-    _skip_title(head[:start], warn)
+    skip(head[:start], "above the first record", warn)
     text = chain([head[start:]], chunks)
     if format_name == "FASTA":
-        rows = read_fasta(text, limits)
+        rows = read_fasta(text, limits, warn)
     else:
         from betaalign_plugin.formats.parsers import parse
 
-        rows = parse(format_name, text, limits)
+        rows = parse(format_name, text, limits, warn)
     letters = headers = 0
-    for position, (header, row) in enumerate(rows):
+    for position, (header, row) in enumerate(without_placeholders(rows, warn)):
         length = len(row) - row.count("-")
         letters += length
         headers += held_size(header)
@@ -65,9 +65,3 @@ def rows_in(chunks: Iterator[str], limits: Limits, warn: Warn) -> Iterator[Row]:
         yield header, row
     if not letters:
         raise InputError("no record has any letters")
-
-
-def _skip_title(text: str, warn: Warn) -> None:
-    check_skippable(text)
-    if lines := [line for line in map(str.strip, text.split("\n")) if line and line[0] not in ";#"]:
-        warn(f"skipped the text above the first record, from {quoted(lines[0])}")

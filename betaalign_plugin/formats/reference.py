@@ -30,7 +30,7 @@ def read_reference(path: Path, warn: Warn = ignore) -> Reference:
 
 
 def _table(headers: Sequence[str], texts: Sequence[str], may_be_a2m: bool, warn: Warn) -> Letters:
-    rows = [np.frombuffer(text.encode("ascii"), np.uint8) for text in texts]
+    rows = _with_blanks_fitted([np.frombuffer(text.encode("ascii"), np.uint8) for text in texts], may_be_a2m)
     odd = next((position for position, row in enumerate(rows) if len(row) != len(rows[0])), None)
     if may_be_a2m and _is_a2m_without_dots(rows):
         if odd is None:
@@ -43,6 +43,17 @@ def _table(headers: Sequence[str], texts: Sequence[str], may_be_a2m: bool, warn:
         )
     _check_size(len(rows), len(rows[0]))
     return np.array(rows)
+
+
+def _with_blanks_fitted(rows: list[Letters], may_be_a2m: bool) -> list[Letters]:
+    """A row of only gaps, as stands for a placeholder, takes the width of the others."""
+    is_blank = [len(row) > 0 and bool((row == DASH).all()) for row in rows]
+    if not any(is_blank):
+        return rows
+    others = [row for row, blank in zip(rows, is_blank, strict=True) if not blank]
+    insertions = is_lower(others[0]).sum() if may_be_a2m and _is_a2m_without_dots(others) else 0
+    gaps = np.full(len(others[0]) - insertions, DASH, np.uint8)
+    return [gaps if blank else row for row, blank in zip(rows, is_blank, strict=True)]
 
 
 def _is_a2m_without_dots(rows: Sequence[Letters]) -> bool:

@@ -10,6 +10,8 @@ from betaalign_plugin.formats.limits import Limits, held_size
 
 STANDARD_STREAM = Path("-")
 CHUNK = 1 << 18
+_PZSTD_START = b"\x50\x2a\x4d\x18"  # a frame to skip, which xopen does not know for zstd
+_FINAL_NUL = re.compile(r"^\0\n?\Z", re.MULTILINE)  # as MMseqs2 ends an alignment
 
 
 def input_name(path: Path) -> str:
@@ -26,11 +28,17 @@ def read_chunks(path: Path, limits: Limits) -> Generator[str]:
         size = -os.fstat(descriptor).st_size  # what is on the disk is no bomb
         with (
             os.fdopen(descriptor, "rb") as raw,
-            xopen(raw, "rt", threads=0, encoding="utf-8-sig", errors="surrogateescape") as stream,
+            xopen(
+                raw,
+                "rt",
+                threads=0,
+                encoding="utf-8-sig",
+                errors="surrogateescape",
+                format="zst" if raw.peek(4).startswith(_PZSTD_START) else None,
+            ) as stream,
         ):
             while start := stream.read(CHUNK):
-                _refuse_binary(start)
-                chunk = start + stream.readline(limits.line)
+                chunk = _as_text(start + stream.readline(limits.line))
                 size += len(chunk)
                 if held_size(chunk) >= limits.line:
                     raise LimitError(f"a line takes more than {limits.line:,} bytes, which is the limit")
@@ -48,9 +56,9 @@ def read_chunks(path: Path, limits: Limits) -> Generator[str]:
         raise InputError(f"the archive is truncated or damaged ({error})") from error
 
 
-def _refuse_binary(text: str) -> None:
-    if "\0" not in text:
-        return
+def _as_text(text: str) -> str:
+    if "\0" not in text or "\0" not in (text := _FINAL_NUL.sub("", text)):
+        return text
     if text.startswith(("\udcff\udcfe", "\udcfe\udcff")) or (text[:8].count("\0") == 4 and "\0\0" not in text[:8]):
         raise InputError("the file is UTF-16 text; save it as UTF-8")
     raise InputError("the file is binary, not sequence text")
@@ -58,6 +66,11 @@ def _refuse_binary(text: str) -> None:
 
 def without_blank_lines(text: str) -> str:
     return re.sub(r"\n(?:[ \t]*+\n)++", "\n", "\n" + text)[1:]
+
+
+def single_spaced(text: str) -> str:
+    """Undo a blank line after every line, for a format in which blank lines mean something."""
+    return text if "\n" in text.strip().replace("\n\n", "") else text.replace("\n\n", "\n")
 
 
 def joined(chunks: Iterable[str], limits: Limits) -> str:

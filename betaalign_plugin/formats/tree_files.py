@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -10,11 +11,12 @@ from betaalign_plugin.alignment import Record
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.errors import InputError, located, quoted, some
 from betaalign_plugin.formats import Limits
-from betaalign_plugin.formats.names import distinct, quotable, split_header
-from betaalign_plugin.formats.newick import Newick, newick_text, read_newick
+from betaalign_plugin.formats.names import NEXUS_NAMES, PHYLIP_NAMES, distinct, quotable, split_header
+from betaalign_plugin.formats.newick import BRANCH_LABEL, Newick, newick_text, read_newick
 
 _PUNCTUATION = re.compile(r"[(),:;\[\]]")
 _NOT_ALPHANUMERIC = re.compile(r"[^A-Za-z0-9]+")
+_LABEL = re.compile(rf"(?<!\s){BRANCH_LABEL}$")
 _NUMBERED = re.compile(r"([0-9]{1,9})_(.*)")
 
 
@@ -24,7 +26,7 @@ def read_tree(path: Path, records: Sequence[Record], limits: Limits) -> GuideTre
     awkward = {name for header in headers for name in (header, _word(header)) if _PUNCTUATION.search(name)}
     with located(path):
         newick = read_newick(path, limits, awkward)
-        rows = _rows_of(list(newick.leaves.values()), headers)
+        rows = _rows_of(newick, headers)
     return GuideTree.of_parents(newick.parents, dict(zip(newick.leaves, rows, strict=True)))
 
 
@@ -46,10 +48,17 @@ def _leaf_names(headers: Sequence[str]) -> list[str]:
     return words if len(set(words)) == len(words) else distinct([quotable(header) for header in headers])
 
 
-def _rows_of(leaves: list[str], headers: list[str]) -> list[int]:
+def _rows_of(newick: Newick, headers: list[str]) -> list[int]:
     """The record of each leaf. A program changes all names in the same way, so one spelling must fit them all."""
-    attempts = []
-    for leaf_keys, keys in _spellings(leaves, headers):
+    attempts, leaves = [], list(newick.leaves.values())
+    names = {*headers, *map(_word, headers)}  # such as lane#1, which has no label
+    unlabelled = [leaf if leaf in names else _LABEL.sub("", leaf) for leaf in leaves]
+    spellings = chain(
+        _spellings(leaves, headers),
+        _spellings(unlabelled, headers) if unlabelled != leaves else (),
+        [(unlabelled, [str(row + 1) for row in range(len(headers))])] if newick.may_number_leaves else (),
+    )
+    for leaf_keys, keys in spellings:
         rows = {key: row for row, key in enumerate(keys)}
         if len(leaves) == len(rows) == len(keys) and rows.keys() == set(leaf_keys) and all(keys):
             return [rows[key] for key in leaf_keys]
@@ -77,6 +86,7 @@ def _spellings(leaves: list[str], headers: list[str]) -> Iterator[tuple[list[str
     ]
     for change in changes:
         yield list(map(change, leaves)), list(map(change, headers))
+    yield from ((leaves, naming.names(headers)) for naming in (NEXUS_NAMES, PHYLIP_NAMES))  # from our own alignment
     yield [_mafft_number(leaf, headers) for leaf in leaves], [f"#{row}" for row in range(1, len(headers) + 1)]
 
 

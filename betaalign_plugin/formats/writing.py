@@ -5,6 +5,7 @@ Biopython's writers need the whole alignment as objects, and cut or merge some n
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from enum import StrEnum
 from itertools import chain
 from pathlib import Path
@@ -13,20 +14,18 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment import Alignment, Record
 from betaalign_plugin.alignment.reference import Letters
-from betaalign_plugin.alphabet import PROTEIN, Alphabet
-from betaalign_plugin.errors import Warn, ignore
+from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
+from betaalign_plugin.errors import Warn, ignore, quoted, record_label, some
 from betaalign_plugin.formats.folders import without_compression
-from betaalign_plugin.formats.names import distinct, one_word, quotable, report_changes, split_header
+from betaalign_plugin.formats.names import CLUSTAL_NAMES, NEXUS_NAMES, PHYLIP_NAMES, STOCKHOLM_NAMES, split_header
 
 _COLUMN_MAP_TITLE = "column\toriginal\n"
 _CLUSTAL_WIDTH = 60
 _HELD_CELLS = 1 << 25  # of a format that comes back to each row
-_PHYLIP_WIDTH = 4000  # FastTree cuts lines at 5,000 characters
-# The letters that each NEXUS data type lacks, and what to declare for those that IQ-TREE lacks too.
-_NOT_IN_NEXUS = {"dna": "UX", "rna": "X", "protein": "JOU"}
-_EQUATES = {("dna", "U"): "U=T", ("protein", "J"): "J={IL}", ("protein", "O"): "O=K"}
+_FASTTREE_LINE, _PHYLIP_WIDTH = 4998, 4000  # the longest line that FastTree reads whole, and a block that fits it
+_NEXUS_WIDTH = 99_000  # MrBayes takes words of up to 99,990 characters
 _DASH = ord("-")
 _TENTHS = np.frombuffer(b"0123456789*", np.uint8)
 _UPPER, _LOWER = (
@@ -62,6 +61,12 @@ _EXTENSIONS = {
     Format.NEXUS: (".nex", ".nexus", ".nxs"),
     Format.A2M: (".a2m",),
 }
+# The letters that some reader of a format refuses: hmmbuild; codeml or RAxML; MrBayes or Biopython.
+_REFUSED = {
+    Format.A2M: {NUCLEOTIDE: "?", PROTEIN: "O?*"},
+    Format.PHYLIP: {NUCLEOTIDE: "IX", PROTEIN: "BJOUZ"},
+    Format.NEXUS: {NUCLEOTIDE: "IX", PROTEIN: "BJOUZ*"},
+}
 
 
 def write_fasta(stream: TextIO, rows: Iterable[tuple[str, str]]) -> None:
@@ -71,19 +76,22 @@ def write_fasta(stream: TextIO, rows: Iterable[tuple[str, str]]) -> None:
 
 
 def write_alignment(
-    stream: TextIO, alignment: Alignment, format: Format, alphabet: Alphabet, warn: Warn = ignore
+    stream: TextIO, alignment: Alignment, format: Format, alphabet: Alphabet, warn: Warn = ignore, codons: bool = False
 ) -> None:
+    if format in _REFUSED:
+        given = ((record.header, record.letters) for record in alignment.records)
+        alignment = replace(alignment, records=[Record(*row) for row in respelled(given, format, alphabet, warn)])
     match format:
         case Format.FASTA:
             write_fasta(stream, named_rows(alignment))
         case Format.A2M:
-            _write_a2m(stream, alignment)
+            write_a2m(stream, named_rows(alignment), _match_columns(alignment), warn)
         case Format.CLUSTAL:
             _write_clustal(stream, alignment, warn)
         case Format.STOCKHOLM:
             _write_stockholm(stream, alignment, warn)
         case Format.PHYLIP:
-            _write_phylip(stream, alignment, warn)
+            _write_phylip(stream, alignment, codons, warn)
         case Format.NEXUS:
             _write_nexus(stream, alignment, alphabet, warn)
 
@@ -117,13 +125,21 @@ def named_rows(alignment: Alignment) -> Iterator[tuple[str, str]]:
     return zip(_headers(alignment), alignment.rows(), strict=True)
 
 
-def is_caseless(letters: Letters) -> NDArray[np.bool_]:
-    """Only case marks a letter as inserted in A2M, so a column with one of these is a match column."""
-    return np.asarray((letters == ord("*")) | (letters == ord("?")))
-
-
-def in_a2m_case(letters: Letters, matches: NDArray[np.bool_]) -> Letters:
-    return np.where(matches, _UPPER[letters], _LOWER[letters])
+def respelled(
+    rows: Iterable[tuple[str, str]], format: Format, alphabet: Alphabet, warn: Warn
+) -> Iterator[tuple[str, str]]:
+    """Named rows, with the letter for an unknown residue in place of those that the format's readers refuse."""
+    refused, unknown = _REFUSED.get(format, {}).get(alphabet, ""), "X" if alphabet is PROTEIN else "N"
+    table = str.maketrans(dict.fromkeys(refused.lower(), unknown.lower()) | dict.fromkeys(refused, unknown))
+    found, changed = set[str](), []
+    for position, (header, row) in enumerate(rows):
+        if own := {letter for letter in refused if letter in row or letter.lower() in row}:
+            found |= own
+            changed.append(record_label(position, header))
+        yield header, row.translate(table) if own else row
+    if found:
+        letters = " or ".join(map(quoted, sorted(found)))
+        warn(f"some readers of {format.name} refuse {letters}, so {unknown} stands in its place in {some(changed)}")
 
 
 def tenths(probabilities: NDArray[np.floating]) -> Letters:
@@ -132,10 +148,7 @@ def tenths(probabilities: NDArray[np.floating]) -> Letters:
 
 
 def stockholm_names(headers: Iterable[str], warn: Warn) -> list[str]:
-    given = [split_header(header)[0] for header in headers]
-    names = distinct([one_word(name) for name in given])
-    report_changes(given, names, "Stockholm", warn)
-    return names
+    return STOCKHOLM_NAMES.names([split_header(header)[0] for header in headers], warn)
 
 
 def write_stockholm(stream: TextIO, notes: Iterable[str], lines: Iterable[tuple[str, str]], margin: int) -> None:
@@ -151,19 +164,28 @@ def description_notes(described: Iterable[tuple[str, str]]) -> Iterator[str]:
     return (f"#=GS {name} DE {text}\n" for name, header in described if (text := split_header(header)[1]))
 
 
-def _write_a2m(stream: TextIO, alignment: Alignment) -> None:
+def write_a2m(stream: TextIO, rows: Iterable[tuple[str, str]], matches: NDArray[np.bool_], warn: Warn) -> None:
+    """`matches` is true for the columns that are not insertions."""
+    unnamed = []
+    for position, (header, row) in enumerate(rows):
+        if not header.strip():
+            unnamed.append(record_label(position, header))
+        cased = np.where(matches, _UPPER[_bytes(row)], _LOWER[_bytes(row)]).tobytes().decode()
+        write_fasta(stream, [(header if header.strip() else "unnamed", cased)])
+    if unnamed:
+        warn(f"A2M needs a name for each row, so 'unnamed' stands for {some(unnamed)}")
+
+
+def _match_columns(alignment: Alignment) -> NDArray[np.bool_]:
+    """Those that half the rows fill, or else the fullest, since hmmbuild needs some."""
     depth = np.zeros(alignment.layout.width, np.int64)
-    caseless = np.zeros(alignment.layout.width, bool)
-    for row in map(_bytes, alignment.rows()):
-        depth += row != _DASH
-        caseless |= is_caseless(row)
-    matches = (2 * depth >= len(alignment.records)) | caseless
-    cased = ((header, in_a2m_case(_bytes(row), matches).tobytes().decode()) for header, row in named_rows(alignment))
-    write_fasta(stream, cased)
+    for columns in alignment.layout.columns:
+        depth[columns] += 1
+    return np.asarray(depth >= min(len(alignment.records) / 2, depth.max()))
 
 
 def _write_clustal(stream: TextIO, alignment: Alignment, warn: Warn) -> None:
-    names = _padded(_word_names(alignment, "Clustal", warn))
+    names = _padded(CLUSTAL_NAMES.names(_headers(alignment), warn))
     first = _bytes(next(alignment.rows()).upper())
     conserved = first != _DASH
     for row in alignment.rows():
@@ -180,7 +202,7 @@ def _blocks(alignment: Alignment, width: int) -> Iterator[tuple[int, Iterable[st
     """Each block's first column and its rows. Making a row costs more than cutting one, so a few blocks are held."""
     span = width * max(_HELD_CELLS // (width * len(alignment.records)), 1)
     for start in range(0, alignment.layout.width, span):
-        if span == width:
+        if span == width or width >= alignment.layout.width:
             yield start, alignment.rows(start, start + span)
             continue
         held = list(alignment.rows(start, start + span))
@@ -196,49 +218,47 @@ def _write_stockholm(stream: TextIO, alignment: Alignment, warn: Warn) -> None:
     write_stockholm(stream, notes, lines, max(map(len, [*names, label])) + 2)
 
 
-def _write_phylip(stream: TextIO, alignment: Alignment, warn: Warn) -> None:
-    stream.write(f"{len(alignment.records)} {alignment.layout.width}\n")
-    names = _padded(_word_names(alignment, "PHYLIP", warn))
-    for start, rows in _blocks(alignment, _PHYLIP_WIDTH):
+def _write_phylip(stream: TextIO, alignment: Alignment, codons: bool, warn: Warn) -> None:
+    """No layout of wide rows suits both FastTree and PAML, whose mark for blocks RAxML and Biopython refuse."""
+    width, names = alignment.layout.width, _padded(PHYLIP_NAMES.names(_headers(alignment), warn))
+    is_wide = max(len(name.encode()) for name in names) + width > _FASTTREE_LINE
+    if is_wide and codons:
+        warn("each PHYLIP row is one line, as codeml needs; that is too long for FastTree, so give it FASTA")
+    elif is_wide:
+        warn("the PHYLIP rows are in blocks, as FastTree needs; for PAML, add ' I' to the first line")
+    stream.write(f"{len(names)} {width}\n")
+    for start, rows in _blocks(alignment, _PHYLIP_WIDTH if is_wide and not codons else width):
         if start:
             stream.write("\n")
         _write_rows(stream, [" " * len(names[0])] * len(names) if start else names, rows)
 
 
 def _write_nexus(stream: TextIO, alignment: Alignment, alphabet: Alphabet, warn: Warn) -> None:
-    headers = _headers(alignment)
-    # NEXUS names ignore case, and an underscore stands for a space.
-    names = distinct([quotable(header) for header in headers], lambda name: name.lower().replace(" ", "_"))
-    report_changes(headers, names, "NEXUS", warn)
-    letters = {letter.upper() for record in alignment.records for letter in set(record.letters)}
-    datatype = "protein" if alphabet is PROTEIN else "rna" if letters & set("TU") == {"U"} else "dna"
-    lacking = [letter for letter in _NOT_IN_NEXUS[datatype] if letter in letters]
-    if lacking:
-        warn(f"NEXUS {datatype} data has no {' or '.join(lacking)}; they are kept, but some programs will refuse them")
-    equates = " ".join(_EQUATES[datatype, letter] for letter in lacking if (datatype, letter) in _EQUATES)
-    equate = f' equate="{equates}"' if equates else ""
+    width, names = alignment.layout.width, _padded(NEXUS_NAMES.names(_headers(alignment), warn))
+    datatype, changes = ("protein", {}) if alphabet is PROTEIN else _nexus_bases(alignment, warn)
     stream.write(
-        f"#NEXUS\nbegin data;\ndimensions ntax={len(names)} nchar={alignment.layout.width};\n"
-        f"format datatype={datatype} missing=? gap=-{equate};\nmatrix\n"
+        f"#NEXUS\nbegin data;\ndimensions ntax={len(names)} nchar={width};\n"
+        f"format datatype={datatype} missing=? gap=-{' interleave' if width > _NEXUS_WIDTH else ''};\nmatrix\n"
     )
-    tokens = [name if name.isascii() and name.isidentifier() else _in_quotes(name) for name in names]
-    _write_rows(stream, _padded(tokens), alignment.rows())
+    for start, rows in _blocks(alignment, min(width, _NEXUS_WIDTH)):
+        if start:
+            stream.write("\n")
+        _write_rows(stream, names, (row.translate(changes) for row in rows))
     stream.write(";\nend;\n")
 
 
-def _in_quotes(name: str) -> str:
-    return "'" + name.replace("'", "''") + "'"
+def _nexus_bases(alignment: Alignment, warn: Warn) -> tuple[str, dict[int, str]]:
+    """The data type, and the changes that it needs. IQ-TREE takes ambiguity codes only for DNA, and in upper case."""
+    letters = {letter for record in alignment.records for letter in set(record.letters)}
+    is_rna = bool(letters & set("Uu")) and letters <= set("ACGUacgu?")
+    changes = {code.lower(): code for code in NUCLEOTIDE.sets} | ({} if is_rna else {"U": "T", "u": "t"})
+    if changed := [f"{old} -> {new}" for old, new in changes.items() if old in letters]:
+        warn(f"some readers of NEXUS refuse these letters in this data, so they changed: {', '.join(changed)}")
+    return "rna" if is_rna else "dna", str.maketrans(changes)
 
 
 def _write_rows(stream: TextIO, margins: list[str], rows: Iterable[str]) -> None:
     stream.writelines(f"{margin}{row}\n" for margin, row in zip(margins, rows, strict=True))
-
-
-def _word_names(alignment: Alignment, format_name: str, warn: Warn) -> list[str]:
-    headers = _headers(alignment)
-    names = distinct([one_word(header) for header in headers])
-    report_changes(headers, names, format_name, warn)
-    return names
 
 
 def _padded(names: list[str]) -> list[str]:

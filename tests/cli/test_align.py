@@ -145,3 +145,15 @@ def test_wrong_usage(betaalign, write, options):
     done = betaalign("align", write("in.fa", DNA), *options)
     assert (done.status, done.out) == (2, "")
     assert options[0] in done.err.splitlines()[-1]
+
+
+def test_inosine_is_scored_as_n_and_written_as_given(betaalign, write):
+    text = ">gene\nGTATCGAAATATTTCCGTAGTTATACGTCTGCCAAAGTAATG\n>primer\nATTTCCGTAGTTIiACGTCT\n"
+    as_n = betaalign("align", write("n.fa", text.replace("Ii", "Nn"))).out
+    assert betaalign("align", write("i.fa", text)).out == as_n.replace("Nn", "Ii")
+
+
+def test_wide_codons_are_one_phylip_line_each(betaalign, write):
+    gene = "ATGGCTAAAGGTTGGCCA" * 300
+    done = betaalign("align", write("in.fa", f">a\n{gene}\n>b\n{gene}\n"), "--codon", "--format", "phylip")
+    assert done.out.split() == ["2", "5400", "a", gene, "b", gene]

@@ -25,6 +25,7 @@ fragments = st.sampled_from(
         *(b">", b">a\n", b"@a\n", b"+\n", b"\n", b"\r", b" ", b";", b"'", b"[", b"ACGT", b"MKVLE", b"-", b".", b"7"),
         *(b"\xff", b"\x1f\x8b", b"//\n", b"2 4\n", b"a ACGT\n", b"b AC-T\n", b"CLUSTAL\n\n", b"# STOCKHOLM 1.0\n"),
         *(b"LOCUS       a\nORIGIN\n", b"ID   a\nSQ   \n", b"end;\n", b"#=GS a DE x\n"),
+        *(b"MSF: 4 Type: P\n", b"Name: a Len: 4 Check: 0 Weight: 1\n", b">P1;a\n", b"*\n", b"2 4 GI\n", b"\0"),
         b"#NEXUS\nbegin data; dimensions ntax=2 nchar=4; matrix\n",
     ]
 )
@@ -82,4 +83,6 @@ def test_any_bytes_align_or_are_refused(write, aligner, content):
 def test_what_we_write_we_read_back(write, alignment, format):
     stream = io.StringIO()
     write_alignment(stream, alignment, format, PROTEIN)
-    assert list(read_alignment(write("out", stream.getvalue())).rows()) == list(alignment.rows())
+    refused = {Format.PHYLIP: "BJOUZ", Format.NEXUS: "BJOUZ*"}.get(format, "")
+    expected = [row.translate(str.maketrans(refused, "X" * len(refused))) for row in alignment.rows()]
+    assert list(read_alignment(write("out", stream.getvalue())).rows()) == expected

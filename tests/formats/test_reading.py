@@ -3,6 +3,8 @@ import gzip
 import lzma
 import os
 import random
+import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from xopen import xopen
 
 from betaalign_plugin.errors import InputError
 from betaalign_plugin.formats import Limits, read_alignment, read_records
+from betaalign_plugin.formats.reference import read_reference
 from betaalign_plugin.formats.text import CHUNK
 
 RECORDS = [("one", "ACGTACGTACgtacgtAC"), ("two", "ACGTTTACGTACGTACGTAC"), ("three", "ACGUACNNRYACGTAC")]
@@ -79,8 +82,35 @@ begin data;
 end;
 begin sets; unknown_command 1-3; end;
 """
-ALIGNED = {"clustal": CLUSTAL, "stockholm": STOCKHOLM, "phylip": PHYLIP, "nexus": NEXUS}
+MSF = """!!NA_MULTIPLE_ALIGNMENT 1.0
+
+ x.msf  MSF: 20  Type: N  May 3, 2001  Check: 0 ..
+
+ Name: one oo  Len: 20  Check: 0  Weight: 1.00
+ Name: two oo  Len: 20  Check: 0  Weight: 1.00
+ Name: three oo  Len: 20  Check: 0  Weight: 1.00
+
+//
+
+       1       10
+one    ACGT. .ACGT
+two    ACGTT TACGT
+three  ACGU~ ~ACNN
+
+one    ACgta cgtAC
+two    ACGTA CGTAC
+three  RY--A CGTAC
+"""
+PIR = "".join(f">DL;{name}\n\n{row[:10]} {row[10:]}\n*\n" for (name, _), row in zip(RECORDS, ROWS, strict=True))
+IMGT = EMBL.replace("; ; linear; DNA; ; UNC;", "; ; standard; DNA; HUM;")
+UNIPROT = "".join(
+    f"ID   X_HUMAN    Reviewed;    {len(letters)} AA.\nAC   {name}; Q1;\nGN   odd\nCC   -!- A note.\n"
+    f"SQ   SEQUENCE   {len(letters)} AA;  1 MW;  0 CRC64;\n     {letters[:10]} {letters[10:]}\n//\n"
+    for name, letters in RECORDS
+)
+ALIGNED = {"msf": MSF, "clustal": CLUSTAL, "stockholm": STOCKHOLM, "phylip": PHYLIP, "nexus": NEXUS}
 FORMATS = {"fasta": FASTA, "fastq": FASTQ, "genbank": GENBANK, "embl": EMBL, **ALIGNED}
+FORMATS |= {"pir": PIR, "imgt": IMGT, "uniprot": UNIPROT}
 SAVED_AS = {
     "clean": lambda text: text,
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -177,6 +207,13 @@ def test_a_truncated_archive_is_refused(read, write, compression):
         read(Path("packed").read_bytes()[:-3])
 
 
+def test_zstd_that_starts_with_a_frame_to_skip_as_from_pzstd(read):
+    with xopen("packed", "wt", format="zst", threads=0) as stream:
+        stream.write(FASTA)
+    frame = Path("packed").read_bytes()
+    assert read(b"\x50\x2a\x4d\x18\4\0\0\0" + len(frame).to_bytes(4, "little") + frame) == RECORDS
+
+
 def test_a_pipe():
     reader, writer = os.pipe()
     os.write(writer, gzip.compress(FASTA.encode()))
@@ -209,6 +246,27 @@ def test_a_pipe():
             [("one A gene, complete", RECORDS[0][1])],
         ),
         (GENBANK.replace("        1 ", "1 "), RECORDS),
+        (">P1;a\nsome kinase\nMKVL*\n", [("a some kinase", "MKVL")]),
+        (">P1;a\n\nsome kinase\n\nMKVL*\n\n", [("a some kinase", "MKVL")]),
+        (
+            "ID   HLA1; SV 2; standard; DNA; HUM; 4 BP.\nAC   HLA1;\nSV   HLA1.2\nDE   An allele\nSQ   \nacgt\n//",
+            [("HLA1.2 An allele", "acgt")],
+        ),
+        ("MSF: 3 Type: A Check: 1 .. \nName: a-1.2 Len: 3 Check: 1 Weight: 1.0\n//\na-1.2 M.K\n", [("a-1.2", "MK")]),
+        ("# STOCKHOLM 1.0\na_1 A_C\nb AGC\n//\n", [("a_1", "AC"), ("b", "AGC")]),
+        ("ID   A_B  Reviewed;  2 AA.\nSQ   SEQUENCE\n     MK\n//\n", [("A_B", "MK")]),
+        (">a\nATG!!A\n", [("a", "ATGA")]),
+        ("#3\t1\n>a\nMKV\n>b\nMaKV\n\0", [("a", "MKV"), ("b", "MaKV")]),
+        (">ss_1\nMKV\n>ss_predator\nMKV\n", [("ss_1", "MKV"), ("ss_predator", "MKV")]),
+        (
+            "3 8\nAA  MK VL\n    EE FF\nCC  MR VL\n    DD FF\nGG  MH VL\n    QQ FF\n",
+            [("AA", "MKVLEEFF"), ("CC", "MRVLDDFF"), ("GG", "MHVLQQFF")],
+        ),
+        ("2 4 GC\nHomo sapiens 1  ACGT\nPan  AC-T\n", [("Homo sapiens 1", "ACGT"), ("Pan", "ACT")]),
+        ("2 4 G\nG 2\n11\n22\n\n1.a b\nAC  2\nGT  4\n2.c\nAC-T\n", [("1.a b", "ACGT"), ("2.c", "ACT")]),
+        ("2 4  I\n\nhuman\nrat\n1\nAC\n.G\n3\nGT\n.-\n", [("human", "ACGT"), ("rat", "AGG")]),
+        ("2 4\n>\nhuman\nMKVL\n>\nrat\nMKIL\n", [("human", "MKVL"), ("rat", "MKIL")]),
+        (f"2 22\na {'A' * 22}\nb .{'C' * 20}.\n", [("a", "A" * 22), ("b", f"A{'C' * 20}A")]),
         (">P1;size=3\nMKV\nLE*\n", [("P1;size=3", "MKVLE*")]),
     ],
 )
@@ -235,7 +293,13 @@ def test_dialects(read, text, records):
         (">a\nMKVL\n;>b\nMKVL\n", "';>b' is commented out, but its letters are not"),
         (">a\nACGT>b\nACGT\n", "is a line break missing before a header"),
         (">a\nAC\n>b\nAC\u00e9T\n", r"record 2 \('b'\): '\u00e9' at position 3"),
-        (">P1;a\nsome kinase\nMKVL*\n", "PIR format"),
+        (PIR[:-2], "not valid PIR after record 2"),
+        (MSF[:-8], "not valid MSF"),
+        (">ss_pred\nCCHH\n", "no record has any letters"),
+        (">a\nMKV\n\0>b\nMKV\n", "the file is binary"),
+        ("2 4\na ACGT\nb ACGT\n\nc ACGT\n", "belongs to no record"),
+        ("1 4\na MKVL\n\n1 4\nb MKVL\n", "more than one alignment"),
+        (f"2 22\na {'A' * 22}\nb .{'C' * 20}A\n", "may be a gap or the first row's letter"),
         (FASTQ[:-8], "not valid FASTQ after record 2: Lengths of sequence and quality"),
         (GENBANK[:-8], r"record 3 \('three'\): it declares 16 letters but holds 12"),
         (GENBANK.replace("//\n", "", 1), "no '//' line ends it"),
@@ -244,9 +308,9 @@ def test_dialects(read, text, records):
         (NEXUS + FASTA, "belongs to no record"),
         (STOCKHOLM + FASTA, "text follows"),
         *[(text * 2, "more than one alignment") for text in ALIGNED.values()],
-        (CLUSTAL[:-30], "row 'three' of block 2: it is empty, or not as wide"),
-        (CLUSTAL.replace("three    RY--ACGTAC 16\n", ""), "not valid Clustal"),
-        (CLUSTAL.replace("one      ACGT--ACGT 8\n", ""), "the blocks do not list the same rows"),
+        (CLUSTAL[:-30], "rows differ in width"),
+        (CLUSTAL.replace("three    RY--ACGTAC 16\n", ""), "rows differ in width"),
+        (CLUSTAL.replace("one      ACGT--ACGT 8\n", ""), "not valid Clustal"),
         (GENBANK.replace("LOCUS       three", "three"), "'ORIGIN' looks like sequence"),
         ("CLUSTAL\n\na AC\nb AC\na GT\nb GT\n", "new rows or further blocks"),
         (STOCKHOLM[:-3], "may be cut short"),
@@ -294,3 +358,47 @@ def test_a_compression_bomb_is_refused(read, start, filler):
 @pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
 def test_concatenated_archives_lose_no_record(read, compress):
     assert read(compress(FASTA.encode()) * 2) == RECORDS * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "warning"),
+    [
+        (
+            ">ss_pred PSIPRED\nCHHC\n>ss_conf\n9-87\n>a\nMKVL\n>sa_dssp\nABBE\n>b\nMK-L\n",
+            ["MKVL", "MK-L"],
+            "skipped HH-suite's annotation, which is no sequence: 'ss_pred', 'ss_conf', 'sa_dssp'",
+        ),
+        (">a\nSequence unavailable\n>b\nMKVL\n", ["----", "MKVL"], "is read as no letters in record 1 ('a')"),
+        (">a\nMKVL\n>b\nSEQUENCE--UNAVAILABLE\n", ["MKVL", "----"], "is read as no letters in record 2 ('b')"),
+        (">a\nACGT\n>b\nNo UTR is annotated for this transcript\n", ["ACGT", "----"], "BioMart's placeholder"),
+        (">a\nMKaV\n>b\nSequence unavailable\n>c\nMKV\n", ["MKaV", "----", "MK-V"], "BioMart's placeholder"),
+        (">a\nMKVLE\n>b\nMK.LE\n", ["MKVLE", "MK-LE"], "may be gffread's stop; to keep it, write '*': 'b'"),
+        ("2 4\na MKVL\nb MK-L\n\nFrom a paper.\n", ["MKVL", "MK-L"], "skipped the text below the last record"),
+    ],
+)
+def test_what_is_no_sequence_is_reported_in_input_and_in_a_reference(read, text, rows, warning):
+    warnings, of_reference = [], []
+    assert [letters for _, letters in read(text, Limits(9, 99, 99), warnings.append)] == [
+        row.replace("-", "") for row in rows
+    ]
+    assert [row.tobytes().decode() for row in read_reference(Path("in.txt"), of_reference.append).letters] == rows
+    assert [warning in each for each in warnings + of_reference] == [True, True]
+
+
+@pytest.mark.parametrize("text", [">a\nMK.LE\n>b\nM-VLE\n", ">a\nM...E\n", ">a\nAC.GT\n", ">a\n; Fig. 1\nMKVLE\n"])
+def test_dots_that_are_no_stops_get_no_warning(read, text):
+    warnings = []
+    assert read(text, Limits(9, 99, 99), warnings.append) and not warnings
+
+
+@pytest.mark.parametrize("format", ["clustal", "msf", "stockholm", "phylip", "nexus"])
+def test_a_reference_keeps_a_column_of_only_gaps(write, format):
+    text = re.sub(r"ACGTTT|ACGTT T|\.\.\.\.TT", "ACGT-T", ALIGNED[format])
+    assert read_reference(write("in", text)).letters[1].tobytes() == b"ACGT-TACGTACGTACGTAC"
+
+
+def test_the_advice_for_several_stockholm_families_works(betaalign, write):
+    refusal = betaalign("align", write("FILE", STOCKHOLM * 3)).refusal
+    subprocess.run(refusal.partition("align the folder from: ")[2], shell=True, check=True)
+    assert betaalign("align", "families", "-o", "out", "--threads", 1).status == 0
+    assert len(list(Path("out").glob("*.aln"))) == 3

@@ -1,83 +1,73 @@
-"""Formats that interleave blocks of named rows: Clustal and Stockholm."""
+"""Formats that interleave blocks of named rows: Clustal, MSF and Stockholm."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from io import StringIO
 
-from Bio import AlignIO
+from Bio import Align, AlignIO
 
-from betaalign_plugin.errors import InputError, located, quoted
-from betaalign_plugin.formats.letters import Row, row_of
-from betaalign_plugin.formats.limits import Limits
-from betaalign_plugin.formats.text import joined
+from betaalign_plugin.errors import InputError, quoted
+from betaalign_plugin.formats.letters import Row
+from betaalign_plugin.formats.text import single_spaced
 
 SEVERAL_ALIGNMENTS = "the file holds more than one alignment; put each in a file of its own"
-_CONSERVATION = re.compile(r"^(?:[ \t][ \t*:.\d]*+|[*:.][ \t*:.]*+)$", re.MULTILINE)
+_SPLIT_STOCKHOLM = """mkdir families; awk '/^# STOCKHOLM/ {close(f); f="families/" (++n) ".sto"} f {print > f}' FILE"""
+_HIDE_GAPS, SHOW_GAPS = str.maketrans("-.~", "\1\2\3"), str.maketrans("\1\2\3", "-.~")
+_CONSERVATION_OR_COUNT = re.compile(r"(?m)^(?:[ \t][ \t*:.\d]*+|[*:.][ \t*:.]*+)$|(?<=\S)[ \t]++\d++[ \t]*+$")
 
 
-def read_clustal(chunks: Iterable[str], limits: Limits) -> Iterator[Row]:
-    body = joined(chunks, limits).partition("\n")[2]
-    if re.search(r"^CLUSTAL.*(?:alignment|\()", body, re.MULTILINE):
+def read_clustal(text: str) -> list[Row]:
+    body = (single_spaced(text) if "\n\n\n\n" in text else text).partition("\n")[2]
+    if re.search(r"(?m)^CLUSTAL.*(?:alignment|\()", body):
         raise InputError(SEVERAL_ALIGNMENTS)
-    blocks = _blocks(_CONSERVATION.sub("", body), limits)
-    names = [name for name, _ in blocks[0]]
+    rows = _rows("CLUSTAL\n", _CONSERVATION_OR_COUNT.sub("", body) + "\n", "clustal")
+    if len({len(row) for _, row in rows}) > 1:
+        raise InputError("the Clustal rows differ in width, so the file may be cut short")
+    names = [name for name, _ in rows]
     unique = list(dict.fromkeys(names))
-    if len(blocks) == 1 and 1 < len(unique) < len(names) and names == unique * (len(names) // len(unique)):
+    if 1 < len(unique) < len(names) and names == unique * (len(names) // len(unique)):
         raise InputError("all names repeat with no blank line between, so these may be new rows or further blocks")
-    margin = max(map(len, names))
-    if margin * sum(map(len, blocks)) > limits.held_text:
-        raise InputError("the rows' names are too long for Clustal")
-    text = "\n".join("".join(f"{name:{margin}} {row}\n" for name, row in block) for block in blocks)
-    for record in AlignIO.read(StringIO(f"CLUSTAL\n\n{text}"), "clustal"):
-        yield record.id, str(record.seq)
+    return rows
 
 
-def read_stockholm(chunks: Iterable[str], limits: Limits) -> Iterator[Row]:
-    body, *rest = re.split(r"\n//[ \t]*\n", joined(chunks, limits), maxsplit=1)
+def read_msf(text: str) -> list[Row]:
+    _, width, body, *others = re.split(r"(MSF: +\d+) +Type: .*", text)
+    if others:
+        raise InputError(SEVERAL_ALIGNMENTS)
+    # Programs differ in all else that stands above the names.
+    body = re.sub(r"(?m)^ *//.*", "//\n", re.sub(r"Weight: .*", "Weight: 1", body))
+    rows = _rows(f"PileUp\n{width} Type: P Check: 0 ..", body, "msf")
+    widest = max(len(row) for _, row in rows)
+    return [(name, row.ljust(widest, "-")) for name, row in rows]
+
+
+def _rows(title: str, body: str, format_name: str) -> list[Row]:
+    """Biopython would drop the columns that hold only gaps, and pad a short row, so it is shown no gaps."""
+    records = Align.read(StringIO(title + body.translate(_HIDE_GAPS)), format_name).sequences
+    return [(record.id.translate(SHOW_GAPS), str(record.seq).translate(SHOW_GAPS)) for record in records]
+
+
+def one_family(chunks: Iterable[str]) -> Iterator[str]:
+    """Checked as it is read, since a file of many, such as Pfam's, is past the limit on its size too."""
+    families = 0
+    for chunk in chunks:
+        if (families := families + f"\n{chunk}".count("\n# STOCKHOLM")) > 1:
+            raise InputError(f"the file holds more than one alignment; align the folder from: {_SPLIT_STOCKHOLM}")
+        yield chunk
+
+
+def read_stockholm(text: str) -> Iterator[Row]:
+    body, *rest = re.split(r"\n//[ \t]*\n", text, maxsplit=1)
     if not rest:
         raise InputError("no '//' line ends the Stockholm alignment, so the file may be cut short")
-    if "\n# STOCKHOLM" in body + "\n" + rest[0]:
-        raise InputError(SEVERAL_ALIGNMENTS)
     if rest[0].strip():
         raise InputError("text follows the '//' line that ends the Stockholm alignment")
-    blocks = _blocks(re.sub(r"\n#.*", "", "\n" + body), limits)
-    seen: set[str] = set()
-    for name, _ in blocks[0]:
-        if name in seen:  # Biopython would join the two
-            raise InputError(f"two rows of one block are named {quoted(name)}, which Stockholm does not allow")
-        seen.add(name)
-    limits.check_rows(len({name for block in blocks for name, _ in block}))
-    descriptions = "".join(re.findall(r"^#=GS \S+ +DE .*\n", body + "\n", re.MULTILINE))
-    text = "".join(f"{name} {row}\n" for block in blocks for name, row in block)
-    for record in AlignIO.read(StringIO(f"# STOCKHOLM 1.0\n{descriptions}{text}//\n"), "stockholm"):
+    body = re.sub(r"\n#(?!=GS \S+ +DE ).*", "", body.replace("\t", " "))
+    for block in re.split(r"\n *\n", body):
+        for name, count in Counter(re.findall(r"(?m)^ *([^#\s]\S*)", block)).most_common(1):
+            if count > 1:  # Biopython would join the two
+                raise InputError(f"two rows of one block are named {quoted(name)}, which Stockholm does not allow")
+    for record in AlignIO.read(StringIO(body), "stockholm"):
         description = "" if record.description == record.id else record.description.replace("\n", " ")
-        yield f"{record.id} {description}".strip(), str(record.seq)
-
-
-def _blocks(text: str, limits: Limits) -> list[list[Row]]:
-    """Tidy rows, by block. The first block ends where its first name returns after a blank line."""
-    blocks: list[list[Row]] = [[]]
-    names: set[str] = set()
-    after_blank, spans_blanks, total = False, False, 0
-    for line in StringIO(text):
-        if line.isspace():
-            after_blank = True
-            continue
-        name, *letters = line.split(None, 1)
-        first, last = blocks[0], blocks[-1]
-        if first and (after_blank and name == first[0][0] if last is first else len(last) == len(first)):
-            blocks.append([])
-        elif first and last is first:
-            spans_blanks |= after_blank
-            if spans_blanks and name in names:
-                raise InputError(f"the blocks do not list the same rows: {quoted(name)} returns too early")
-        names.add(name)
-        with located(f"row {quoted(name)} of block {len(blocks):,}"):
-            row = row_of("".join(letters))
-            if not row or (blocks[-1] and len(row) != len(blocks[-1][0][1])):
-                raise InputError("it is empty, or not as wide as the block's first row")
-        total += len(row) - row.count("-")
-        limits.check_record(len(blocks[-1]), name, 0, total)
-        blocks[-1].append((name, row))
-        after_blank = False
-    return blocks
+        yield f"{record.id} {description}".strip(), str(record.seq).replace("_", "-")

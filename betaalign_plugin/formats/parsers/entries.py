@@ -1,4 +1,4 @@
-"""Formats that list one record after another: FASTQ, GenBank and EMBL."""
+"""Formats that list one record after another: FASTQ, PIR, and the flat files of GenBank, EMBL and UniProt."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,39 +6,36 @@ from io import StringIO, TextIOBase
 from itertools import chain
 from typing import TextIO, cast
 
-from Bio.GenBank.Scanner import EmblScanner, GenBankScanner, InsdcScanner
+from Bio import SeqIO
 from Bio.SeqIO.QualityIO import FastqGeneralIterator
 
 from betaalign_plugin.errors import InputError, LimitError, located, record_label
 from betaalign_plugin.formats.letters import Row, check_skippable, row_of
 from betaalign_plugin.formats.limits import Limits
-from betaalign_plugin.formats.text import joined, without_blank_lines
+from betaalign_plugin.formats.text import single_spaced, without_blank_lines
 
 _DECLARED_LENGTH = re.compile(r"(?<!\d)(\d{1,12}) +(?:bp|aa|rc)\b", re.IGNORECASE)
 _SEQUENCE = re.compile(r"^(?:ORIGIN|SQ   ).*\n", re.MULTILINE)
 _END = re.compile(r"^//[ \t]*\n", re.MULTILINE)
+_NAMING = re.compile(r"^(?:LOCUS|DEFINITION|ACCESSION|VERSION|ID|AC|SV|DE) .*\n(?: {12}.*\n)*", re.MULTILINE)
+_UNIPROT = re.compile(r"ID +\S+ +(?:Reviewed|Unreviewed|STANDARD|PRELIMINARY);.* AA\.")
 
 
 def read_fastq(chunks: Iterable[str], limits: Limits) -> Iterator[Row]:
     lines = _Lines(chunks, limits)
-    for position, (header, letters, _) in enumerate(FastqGeneralIterator(cast(TextIO, lines))):
+    for header, letters, _ in FastqGeneralIterator(cast(TextIO, lines)):
         lines.held = 0
-        with located(record_label(position, header)):
-            row = row_of(letters)
-        yield header, row
+        yield header, letters
 
 
-def read_genbank(chunks: Iterable[str], limits: Limits) -> Iterator[Row]:
-    return _read_entries(joined(chunks, limits), GenBankScanner(), "ORIGIN\n//\n")
+def read_pir(text: str) -> Iterator[Row]:
+    for record in SeqIO.parse(StringIO(single_spaced(text)), "pir"):
+        yield f"{record.id} {record.description}".strip(), str(record.seq)
 
 
-def read_embl(chunks: Iterable[str], limits: Limits) -> Iterator[Row]:
-    return _read_entries(joined(chunks, limits), EmblScanner(), "SQ   \n//\n")
-
-
-def _read_entries(text: str, scanner: InsdcScanner, no_sequence: str) -> Iterator[Row]:
+def read_flat_file(text: str, first_word: str) -> Iterator[Row]:
     """Biopython gives each header. It would change the letters' case, and cut lines that are indented oddly."""
-    starts = re.compile(f"^{scanner.RECORD_START.rstrip()} ", re.MULTILINE)
+    starts = re.compile(f"^{first_word} ", re.MULTILINE)
     for position, entry in enumerate(_END.split(without_blank_lines(text))):
         start = starts.search(entry)
         check_skippable(entry[: start.start()] if start else entry)
@@ -46,7 +43,7 @@ def _read_entries(text: str, scanner: InsdcScanner, no_sequence: str) -> Iterato
             continue
         entry = entry[start.start() :]
         first_line = entry.partition("\n")[0]
-        with located(record_label(position, " ".join(first_line.split()[1:2]))):
+        with located(record_label(position, name := " ".join(first_line.split()[1:2]))):
             if len(starts.findall(entry)) > 1:
                 raise InputError("no '//' line ends it before the next record")
             annotation, *sequence = _SEQUENCE.split(entry, maxsplit=1)
@@ -55,7 +52,10 @@ def _read_entries(text: str, scanner: InsdcScanner, no_sequence: str) -> Iterato
             row = row_of(sequence[0])
             if (declared := _DECLARED_LENGTH.search(first_line)) and int(declared[1]) != len(row):
                 raise InputError(f"it declares {int(declared[1]):,} letters but holds {len(row):,}")
-        record = scanner.parse(StringIO(annotation + no_sequence), do_features=False)
+        # Its IMGT reader takes all of EMBL too.
+        dialect = "genbank" if first_word == "LOCUS" else "swiss" if _UNIPROT.match(first_line) else "imgt"
+        ending = {"genbank": "ORIGIN\n//\n", "imgt": "SQ   \n//\n", "swiss": f"AC   {name};\n//\n"}[dialect]
+        record = SeqIO.read(StringIO("".join(_NAMING.findall(annotation)) + ending), dialect)
         description = "" if record.description == "<unknown description>" else record.description
         yield f"{record.id} {description}".strip(), row
 
