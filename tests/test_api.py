@@ -37,7 +37,7 @@ def test_an_empty_record_warns():
     ("given", "options", "error", "cause"),
     [
         ([], {}, InputError, "no record has any letters"),
-        (records("AC!T"), {}, InputError, r"record 1 \('s0'\): '!' at position 3"),
+        (records("AC%T"), {}, InputError, r"record 1 \('s0'\): '%' at position 3"),
         ([SeqRecord(Seq(None, 9))], {}, InputError, "not defined"),
         (["ACGT"], {}, TypeError, "SeqRecord"),
         (records("ACGT"), {"model": "protein"}, ModelError, "the sequences are nucleotide"),
@@ -65,3 +65,10 @@ def test_codons_direction_and_masking_are_the_command_lines(betaalign, write):
     assert [row.seq for row in alignment] == done.out.split()[1::2]
     assert (alignment.annotations["reversed"], given[1].seq) == ([1], gene.reverse_complement())
     assert alignment.column_annotations["original"] == [*range(1, 28), *range(37, 61)]
+
+
+def test_biomarts_placeholder_is_no_protein():
+    with pytest.warns(UserWarning) as caught:
+        rows = betaalign_plugin.align(records("MKVLE", "Sequenceunavailable"))
+    assert [str(row.seq) for row in rows] == ["MKVLE", "-----"]
+    assert "BioMart's placeholder" in str(caught[0].message)

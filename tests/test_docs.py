@@ -73,8 +73,9 @@ def folder(betaalign, write):
 
 @pytest.mark.parametrize("page", RUN)
 def test_commands_run(page, folder):
-    if not shutil.which("fasttree") and "fasttree" in PAGES[page]:
-        pytest.skip("needs fasttree on PATH")
+    for program in ("fasttree", "codeml"):
+        if not shutil.which(program) and program in PAGES[page]:
+            pytest.skip(f"needs {program} on PATH")
     script = ["set -euxo pipefail", "less() { cat; }"]
     for language, code in blocks(page, "sh", "python"):
         brief = re.sub(r"(?m)^betaalign train [^#\n]*", r"\g<0> --minutes 0.02 ", ELSEWHERE.sub("", code))

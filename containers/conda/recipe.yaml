@@ -29,7 +29,7 @@ requirements:
     - pydantic >=2.7
     - safetensors >=0.5
     - tqdm >=4.66
-    - typer >=0.16,<0.29
+    - typer >=0.19.2,<0.29
     - xopen >=2.1
   run_constraints:
     - pytorch >=2.9

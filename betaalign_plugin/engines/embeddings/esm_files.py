@@ -1,6 +1,8 @@
 """Where the weights of a pretrained language model come from."""
 
 import hashlib
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,12 +30,19 @@ class Weights:
 
     def _fetch(self) -> Path:
         require_extra("esm", "huggingface_hub")
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
 
         try:
+            with suppress(FileNotFoundError):  # the client takes a cache that it cannot open for an empty one
+                os.scandir(constants.HF_HUB_CACHE).close()
             # With a commit as the revision, a cached file is returned without asking the network.
             paths = [hf_hub_download(self.name, name, revision=self.revision) for name in FILES]
         except Exception as error:  # the client's HTTP library has errors of its own
+            if isinstance(error, OSError) and error.errno and not isinstance(error, ConnectionError | TimeoutError):
+                raise ModelError(
+                    f"{error.filename or constants.HF_HUB_CACHE}: Hugging Face's cache cannot be used: "
+                    f"{error.strerror}; mend it, or set HF_HUB_CACHE to another folder"
+                ) from error
             raise ModelError(
                 f"{self.name} is not in the cache and cannot be downloaded from Hugging Face ({type(error).__name__}); "
                 "run `betaalign download -o DIR` where there is a network, and give --esm-dir DIR"

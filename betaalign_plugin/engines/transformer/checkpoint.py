@@ -62,9 +62,19 @@ def import_checkpoint(path: Path, data: Path | None = None, **scope: object) -> 
             raise ModelError("not a checkpoint of fairseq's task 'translation'") from error
 
 
+class _Unread:
+    """Stands for the NumPy values among a checkpoint's metrics, as from --eval-bleu, so that none is ever built."""
+
+    def __init__(self, *_: object) -> None: ...
+
+    def __setstate__(self, _: object) -> None: ...
+
+
 def _load(path: Path) -> Any:
+    builders = [f"numpy.{core}.multiarray.{name}" for core in ("core", "_core") for name in ("_reconstruct", "scalar")]
+    unread = [(_Unread, name) for name in ("numpy.ndarray", "numpy.dtype", *builders)]
     try:
-        with torch.serialization.safe_globals([Namespace]), warnings.catch_warnings(action="ignore"):
+        with torch.serialization.safe_globals([Namespace, *unread]), warnings.catch_warnings(action="ignore"):
             return torch.load(path, "cpu", weights_only=True)
     except OSError as error:
         raise ModelError(f"cannot be read: {error.strerror or error}") from error

@@ -6,6 +6,7 @@ import subprocess
 from argparse import Namespace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
@@ -130,6 +131,15 @@ def test_settings_are_read_from_older_checkpoints_too(folder, betaalign, write):
     settings.cross_self_attention = True
     torch.save({"args": settings, "model": state["model"]}, "old.pt")
     assert "--cross-self-attention is not supported" in betaalign(*command).refusal
+
+
+def test_the_numpy_metrics_of_eval_bleu_are_passed_over(folder, betaalign, write):
+    with torch.serialization.safe_globals([Namespace]):
+        state = torch.load(folder / "run/checkpoint.pt")
+    state["extra_state"] |= {"best": np.float64(1.5), "_bleu_counts": np.arange(4)}
+    torch.save(state, "bleu.pt")
+    assert betaalign("fairseq", "import", "bleu.pt", "-o", "m", "--data", folder / "run").status == 0
+    assert Path("m").read_bytes() == (folder / "model").read_bytes()
 
 
 def test_no_code_of_a_checkpoint_is_run(betaalign, write):
