@@ -138,7 +138,7 @@ class Folder:
             return None if is_small and isinstance(error, LimitError) else self._failure(stem, error, limits)
         try:
             self._journal.add(origin, outputs, outcome)
-        except OutputError as error:
+        except BetaAlignError as error:
             return replace(outcome, warnings=[*outcome.warnings, f"--resume will align it again, since {error}"])
         return outcome
 

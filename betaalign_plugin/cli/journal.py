@@ -12,7 +12,7 @@ import betaalign_plugin
 from betaalign_plugin.cli.jobs import Inputs
 from betaalign_plugin.cli.outputs import Outputs
 from betaalign_plugin.cli.summary import Outcome
-from betaalign_plugin.errors import OutputError
+from betaalign_plugin.errors import OutputError, memory_reported
 from betaalign_plugin.formats.output import append_text, text_output
 from betaalign_plugin.options import AlignOptions
 
@@ -84,6 +84,7 @@ def _checksums(outputs: Outputs) -> list[str | None]:
     return list(map(_checksum, outputs.paths))
 
 
+@memory_reported()
 def _checksum(path: Path) -> str | None:
     with suppress(OSError):
         if path.is_file():  # reading a pipe would empty it

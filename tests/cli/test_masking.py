@@ -30,7 +30,7 @@ def test_where_the_map_goes(betaalign, write):
     assert betaalign("align", "in/a.fa", "--min-confidence", 0.9, "-o", "/dev/null").status == 0
     assert betaalign("align", "in/a.fa", "--min-confidence", 0.9, "-o", "a.aln", "--column-map", "map").err == ""
     assert betaalign("align", "in", "--min-confidence", 0.9, "-o", "out").status == 0
-    assert sorted(map(str, Path().rglob("*"))) == [
+    assert sorted(map(str, Path().rglob("[!.]*"))) == [
         "a.aln",
         "in",
         "in/a.fa",

@@ -52,7 +52,7 @@ def _readings(body: str, count: int, width: int) -> Iterator[tuple[list[Row], st
     # Biopython refuses dots, so they pass through it as a character that no text file has.
     lines = [line for line in body.replace(".", "\0").split("\n") if line.strip()]
     for name, layout in product(_NAMES, (PhylipIterator, SequentialPhylipIterator)):
-        padded = (name.sub(lambda parts: parts[1].ljust(_MARGIN) + parts[2], line, 1) for line in lines)
+        padded = (start.ljust(_MARGIN) + rest for line in lines for start, rest in name.findall(line)[:1])
         reader = layout(SimpleNamespace(readline=partial(next, chain([f"{count} {width}"], padded), "")))
         reader.id_width = _MARGIN
         with suppress(ValueError):
@@ -60,8 +60,8 @@ def _readings(body: str, count: int, width: int) -> Iterator[tuple[list[Row], st
             # Biopython checks neither the width nor whether lines are left over.
             used = sum(len("".join(f"{name}{row}".split())) for name, row in rows)
             rows = [(name, re.sub("[0-9]+", "", row)) for name, row in rows]
-            rest = re.match(rf"(?:\s*+\S){{{used}}}+ *+(?:\s*+\Z|\n *+\n\s*+)", body)
-            if rest and all(len(row) == width for _, row in rows):
+            fits = all(len(row) == width for _, row in rows)
+            if fits and (rest := re.match(rf"(?:\s*+\S){{{used}}}+ *+(?:\s*+\Z|\n *+\n\s*+)", body)):
                 yield rows, body[rest.end() :]
 
 

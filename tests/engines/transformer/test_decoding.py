@@ -71,7 +71,7 @@ def test_codons_are_aligned_by_a_protein_transformer(betaalign, stored, write):
 def test_a_folder_is_decoded_in_batches_and_a_bad_family_fails_alone(betaalign, stored, write, monkeypatch):
     batches, search = [], translation.search
     monkeypatch.setattr(translation, "search", lambda *given: batches.append(len(given[2])) or search(*given))
-    for name, letters in {"a": "ACG", "b": "GGTA", "c": "T", "d": "ANT", "e": "A!"}.items():
+    for name, letters in {"a": "ACG", "b": "GGTA", "c": "T", "d": "ANT", "e": "A%"}.items():
         write(f"in/{name}.fa", f">x\nACGT\n>y\n{letters}\n")
     run = betaalign("align", "in", "--model", stored("m"), "-o", "out", "--threads", 2)
     assert (run.status, batches) == (1, [3])
