@@ -30,7 +30,7 @@ def measure(folder: Path, *command: str | Path) -> Cost:
 
 
 def contents(folder: Path) -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 CURSOR_FEATURES: int
 EMBEDDING: int  # the first channel of a context's embedding
 HEADS: int
+HIGHEST_SCORE: int
 LONGEST_SPAN: int  # of a base pair
 EXTENSION: list[float]  # of short, long and huge gaps
 
@@ -40,6 +41,33 @@ class PairHmms:
         self, row_weights: ArrayLike, threads: int, /
     ) -> tuple[list[NDArray[np.int32]], NDArray[np.float32]]:
         """Each row's columns, and each column's doubt. `native/hmm/panel.hpp` says which pairs the family must have."""
+
+class Placer:
+    """An alignment to place sequences on. Each is its codes, the cursors of its breaks, and a context or none."""
+
+    def __init__(
+        self,
+        rows: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike]],
+        columns: Sequence[ArrayLike],
+        width: int,
+        shares: ArrayLike,  # codes by states; the last code is the unknown residue
+        /,
+    ) -> None: ...
+    def place(
+        self,
+        queries: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike]],
+        relatives: ArrayLike,  # queries by rows, the closest first
+        weights: ArrayLike,  # of those, and then of all rows together
+        own_rows: ArrayLike,  # to leave out, or -1
+        in_doubt: ArrayLike,  # then the log odds are against those of the reversed query
+        odds: ArrayLike,
+        tables: ArrayLike,
+        gap_weights: ArrayLike,
+        seed: int,
+        threads: int,
+        /,
+    ) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
+        """Each residue's column or -1, and each query's log odds; then the residue, column and size of posteriors."""
 
 class Network:
     def __init__(self, tensors: Mapping[str, ArrayLike], /) -> None: ...
@@ -98,12 +126,25 @@ def pair_probabilities(weights: ArrayLike, /) -> NDArray[np.float32]:
 def log_structures(weights: ArrayLike, /) -> float:
     """The log weight of all those structures."""
 
-def anchors(a: ArrayLike, b: ArrayLike, states: int, chance_hits: float, /) -> NDArray[np.int32]:
+def anchors(a: ArrayLike, b: ArrayLike, states: int, /) -> NDArray[np.int32]:
     """Exact matches that rise in both sequences, each as its start in a, its start in b and its length."""
 
-def distances(
-    rows: Sequence[ArrayLike], seeds: Sequence[ArrayLike], states: int, threads: int, /
-) -> NDArray[np.float32]: ...
+def local_scores(
+    queries: Sequence[ArrayLike],
+    targets: Sequence[ArrayLike],
+    scores: ArrayLike,
+    gap_open: int,
+    gap_extend: int,
+    threads: int,
+    /,
+) -> NDArray[np.float32]:
+    """Smith-Waterman scores, up to HIGHEST_SCORE. If queries and targets are the same, the diagonal is left at 0."""
+
+def shared_words(
+    queries: Sequence[ArrayLike], targets: Sequence[ArrayLike], states: int, k: int, step: int, threads: int, /
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The k-mers that each pair shares, of one in `step`; and how many each query has, and then each target."""
+
 def cluster(distances: ArrayLike, /) -> NDArray[np.int32]:
     """The joins of a guide tree, by neighbour joining."""
 

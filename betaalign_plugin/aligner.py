@@ -19,7 +19,7 @@ class Aligner:
 
     def __init__(self, options: AlignOptions = _DEFAULTS) -> None:
         code = None if options.codon_table is None else GeneticCode.numbered(options.codon_table)
-        self.intake = Intake(ALPHABET_CHOICES[options.alphabet], code, options.adjust_direction)
+        self.intake = Intake(ALPHABET_CHOICES[options.alphabet], code, options.adjust_direction, options.rotate)
         self.engine = _engine_for(options)
 
     def align(self, records: Sequence[Record], request: Request = _PLAIN, warn: Warn = ignore) -> Result:

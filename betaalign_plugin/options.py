@@ -27,6 +27,7 @@ class AlignOptions:
     codon: bool = _option(False, "Align coding DNA or RNA codon by codon.")
     genetic_code: int | None = _option(None, "The NCBI table for --codon.  [default: 1]", metavar="N")
     adjust_direction: bool = _option(False, "Reverse-complement the records that run against the majority.")
+    rotate: bool = _option(False, "Give circular genomes a common start.")
     segment_size: int | None = _option(
         None,
         "Cut long sequences about every N letters.  [default: automatic]",
@@ -64,6 +65,8 @@ class AlignOptions:
             raise OptionError("`genetic_code` needs `codon`")
         if self.genetic_code is not None and self.genetic_code not in (numbers := genetic_code_numbers()):
             raise OptionError(f"`genetic_code` must be one of {', '.join(map(str, numbers))}, not {self.genetic_code}")
+        if self.codon and self.rotate:
+            raise OptionError("`rotate` is for circular genomes, and `codon` for genes")
         if self.codon and self.alphabet == "protein":
             raise OptionError("`codon` takes coding DNA or RNA, not `alphabet` protein")
 

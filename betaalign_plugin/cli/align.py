@@ -46,6 +46,9 @@ def align(
         Option(metavar="PATH", readable=False, help="A guide tree in Newick; a folder of STEM.nwk if IN is one."),
     ] = None,
     tree_out: Annotated[Path | None, Option(metavar="PATH", readable=False, help="Write the guide tree.")] = None,
+    scores: Annotated[
+        Path | None, Option(metavar="PATH", readable=False, help="Write whether each sequence is related, as TSV.")
+    ] = None,
     summary: Annotated[
         Path | None, Option(metavar="FILE", readable=False, help="Write a TSV row for each family, failed or not.")
     ] = None,
@@ -61,7 +64,17 @@ def align(
     is_folder = source != STANDARD_STREAM and source.is_dir()
     format = format or (Format.FASTA if is_folder else Format.of(output))
     outputs = Outputs(
-        output, format, context.obj, min_confidence, confidence, column_map, ensemble, tree_out, reversed_out, report
+        output,
+        format,
+        context.obj,
+        min_confidence,
+        confidence,
+        column_map,
+        ensemble,
+        tree_out,
+        reversed_out,
+        report,
+        scores,
     ).with_column_map(is_folder)
     options.check_reversed_out(reversed_out, settings)
     if is_folder and any(map(is_standard_output, outputs.paths)):
@@ -79,6 +92,7 @@ def align(
         min_confidence=min_confidence,
         ensemble=ensemble,
         report=report,
+        scores=scores,
         tree=tree,
         tree_out=tree_out,
     )

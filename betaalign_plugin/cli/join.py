@@ -61,9 +61,9 @@ def join(
     check_distinct([*inputs, *job.glob("part-*.fa"), *plan.iterdir(), *engine.files], outputs.paths)
     for path in outputs.paths:
         check_writable(path)
-    with console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
-        result = join_parts(manifest, engine, parts, Work(threads or available_cores(), progress))
     notes: list[str] = []
+    with console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
+        result = join_parts(manifest, engine, parts, Work(threads or available_cores(), progress), notes.append)
     outputs.write(stem(output) if is_file_output(output) else job.resolve().name, result, notes)
     for note in () if quiet else notes:
         console.warn(note)

@@ -1,5 +1,6 @@
 """Where the results of a run go, and what is written there."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -13,8 +14,10 @@ from betaalign_plugin.alignment import Alignment, Record
 from betaalign_plugin.alignment.masking import confident_columns, masked, original_columns
 from betaalign_plugin.cli.summary import Outcome
 from betaalign_plugin.engines.engine import Result
+from betaalign_plugin.engines.relatedness import Relatedness
 from betaalign_plugin.errors import printable
 from betaalign_plugin.formats import Format, write_alignment, write_confidence, write_ensemble
+from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.formats.output import is_file_output, is_standard_output, write_together
 from betaalign_plugin.formats.writing import is_column_map, named_rows, write_column_map
 from betaalign_plugin.prepare.intake import Family
@@ -27,6 +30,7 @@ _ENDINGS = {
     "tree": ".nwk",
     "reversed": ".reversed.txt",
     "report": ".html",
+    "scores": ".scores.tsv",
 }
 
 
@@ -44,6 +48,7 @@ class Outputs:
     tree: Path | None = None
     reversed: Path | None = None
     report: Path | None = None
+    scores: Path | None = None
     usual_column_map: Path | None = None  # where a run with `min_confidence` may have left one
 
     @property
@@ -104,6 +109,7 @@ class Outputs:
             report = Report.of(
                 *(name, result.alignment, family.alphabet, read),
                 models=result.models,
+                route=result.route,
                 kept=kept,
                 reversed_rows=family.reversed_rows,
                 warnings=notes,
@@ -123,6 +129,7 @@ class Outputs:
             (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
             (self.reversed, lambda out: write_reversed(out, family)),
             (self.report, lambda out: None if report is None else write_report(out, report, self.command)),
+            (self.scores, lambda out: _write_scores(out, self._shown(result.alignment).records, result.relatedness)),
             outdated=outdated,
         )
         notes += [f"{path} is of an earlier alignment, so it is now {path.name}.old" for path in outdated]
@@ -137,6 +144,15 @@ class Outputs:
 
     def _shown(self, alignment: Alignment) -> Alignment:
         return replace(alignment, records=shown_records(alignment.records, self.paths))
+
+
+def _write_scores(stream: TextIO, records: Sequence[Record], found: Relatedness | None) -> None:
+    assert found
+    stream.write("name\tlength\tbits\trelated\tgroup\n")
+    for record, bits, related, group in zip(records, found.bits, found.related, found.groups, strict=True):
+        score, number = "" if math.isnan(bits) else f"{bits:.1f}", "" if group < 0 else group + 1
+        name = split_header(record.header)[0]
+        stream.write(f"{name}\t{len(record.letters)}\t{score}\t{'yes' if related else 'no'}\t{number}\n")
 
 
 def write_reversed(stream: TextIO, family: Family) -> None:

@@ -55,7 +55,7 @@ def split(
     with located(input_name(source)), console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
         work = Work(threads or available_cores(), progress)
         family = aligner.intake(records, notes.append)
-        manifest = plan_job(family, engine.segmenter(family), settings, parts, given_tree, work, notes.append)
+        manifest = plan_job(family, engine.job(family, work), settings, parts, given_tree)
     with unwinding():
         count = write_job(manifest, output)
     write_together((reversed_out, lambda out: write_reversed(out, family)))

@@ -1,55 +1,88 @@
-"""Join the top clades of a large, remote protein family all at once, through a panel of its rows.
+"""Align the representatives of a large, remote protein family by consistency, as in T-Coffee and ProbCons.
 
-Merging a few clades at a time fixes each early mistake for good. Here every row has its say in every join.
+Each is aligned with a few of them, the panel, and two columns belong together as far as their residues match the same
+residues of the panel. A first alignment tells each representative's profile among its relatives, and the encoder
+reads those profiles for the second.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT
-from betaalign_plugin.engines.embeddings.scorer import ContextModel
+from betaalign_plugin.alphabet import Profile
+from betaalign_plugin.engines.draft import INSERTED, Draft
+from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table
+from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
-from betaalign_plugin.engines.pairwise import profiles_of
-from betaalign_plugin.engines.rows import Decoded, Row
-from betaalign_plugin.engines.substitution import DISTANCES, Substitution
-from betaalign_plugin.parallel import Work
+from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.engines.rows import Decoded
+from betaalign_plugin.engines.similarity import medoids
+from betaalign_plugin.engines.substitution import DISTANCES
 
-_MEMBERS = 24
-_DISTANCE = 1.3  # assumed for every pair, with these weights of short, long, huge and terminal gaps
-_GAP_WEIGHTS = np.array([7e-3, 6e-4, 1.4e-6, 1.4e-4])
+# Chosen on `benchmarks/validation.py`'s sets.
+_FIRST_PANEL, _PANEL = 6, 24
+_KINSHIP = 3.0  # a relative's weight in a profile falls by e to this power for each substitution per site
+_OWN_SHARE = 0.15
 _DOUBT = 0.6  # fitted to the HOMSTRAD families of ten or more rows
 
 
-@dataclass(frozen=True, eq=False)
-class Panel:
-    context: ContextModel
-    substitution: Substitution
+def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, draws: int, seed: int) -> Decoded:
+    rows = placer.plan.backbone
+    profiles = [placer.substitution.shares[placer.rows[row].codes] for row in rows]
+    first = _by_panel(placer, tree, profiles, embedder.of_rows(rows), _FIRST_PANEL)
+    profiles = _among_relatives(
+        placer, Draft(dict(zip(rows.tolist(), first.layout.columns, strict=True)), first.confidence)
+    )
+    contexts = embedder.of_profiles(rows, profiles)
 
-    def __call__(self, rows: Sequence[Row], tree: GuideTree, work: Work) -> Decoded:
-        codes = [row.codes for row in rows]
-        profiles = profiles_of(codes, [row.profile for row in rows], self.substitution)
-        distances = _kernel.distances(codes, codes, len(self.substitution.frequencies), work.threads)
-        leaves = [[row] for row in range(tree.rows)]
-        links = []
-        for left, right in tree.joins:
-            between = distances[np.ix_(leaves[left], leaves[right])]
-            first, second = np.unravel_index(between.argmin(), between.shape)
-            links.append((leaves[left][first], leaves[right][second]))
-            leaves.append(leaves[left] + leaves[right])
-        clades = [leaves[node] for node in tree.clades(tree.root, _MEMBERS)]
-        members = [clade[distances[np.ix_(clade, clade)].sum(axis=1).argmin()] for clade in clades]
-        pairs = [(row, member) for member in members for row in range(len(rows)) if row != member] + links
+    def samples() -> Iterator[Layout]:
+        for draw in range(draws):
+            yield _by_panel(placer, tree, profiles, perturbed(contexts, (seed, draw)), _FIRST_PANEL).layout
 
-        odds = self.substitution.odds[[np.searchsorted(DISTANCES, _DISTANCE)]]
-        gaps = np.tile(_GAP_WEIGHTS, (len(pairs), 1))
-        hmms = _kernel.PairHmms(codes, profiles, odds, np.zeros(len(pairs), int), gaps, np.array(pairs))
-        depths = tree.clades(tree.root, tree.rows)
-        # Halfway between weighing rows alike and weighing the two sides of each fork alike.
-        weights = [0.5 ** (min(depths[row], 24) / 2) for row in range(len(rows))]
-        hmms = hmms.in_context(self.context.read_proteins(codes, profiles, work), LETTER_WEIGHT)
-        columns, doubts = hmms.align_by_panel(np.array(weights), work.threads)
-        return Decoded(Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)))
+    best = _by_panel(placer, tree, profiles, contexts, _PANEL)
+    return Decoded(best.layout, best.confidence, samples())
+
+
+def _by_panel(
+    placer: Placer, tree: GuideTree, profiles: Sequence[Profile], contexts: Sequence[Table], size: int
+) -> Decoded:
+    rows, similarity = placer.plan.backbone, placer.similarity
+    distances = similarity(rows, rows).distances
+    leaves, links = [[row] for row in range(tree.rows)], []
+    for left, right in tree.joins:
+        between = distances[np.ix_(leaves[left], leaves[right])]
+        first, second = np.unravel_index(between.argmin(), between.shape)
+        links.append((leaves[left][first], leaves[right][second]))
+        leaves.append(leaves[left] + leaves[right])
+    panel = medoids(distances, size, np.minimum(similarity.lengths[rows] / placer.plan.full_length, 1) ** 2)
+    pairs = [(row, member) for member in panel for row in range(len(rows)) if row != member] + links
+
+    odds = placer.substitution.odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]]
+    codes, gaps = [placer.rows[row].codes for row in rows], np.tile(EMBEDDED_GAPS, (len(pairs), 1))
+    hmms = _kernel.PairHmms(codes, profiles, odds, np.zeros(len(pairs), int), gaps, np.array(pairs))
+    weights = 1 / np.exp(-2 * distances).sum(axis=1)
+    columns, doubts = hmms.in_context(contexts, LETTER_WEIGHT).align_by_panel(weights, placer.work.threads)
+    return Decoded(Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)))
+
+
+def _among_relatives(placer: Placer, draft: Draft) -> list[Profile]:
+    """Each representative's profile: its own residues, and those of the pool in the same columns."""
+    rows, pool, shares = placer.plan.backbone, placer.plan.pool, placer.substitution.shares
+    columns = dict(draft.columns)
+    if len(others := np.setdiff1d(pool, rows)):
+        columns |= {found.row: found.columns for found in placer.place(draft, others)}
+    table = np.full((len(pool), draft.width), len(shares), np.uint8)
+    for line, row in zip(table, pool.tolist(), strict=True):
+        matched = columns[row] != INSERTED
+        line[columns[row][matched]] = placer.rows[row].codes[matched]
+    weights = np.exp(-_KINSHIP * placer.similarity(rows, pool).distances)
+    weights /= np.exp(-3 * placer.similarity(pool, pool).distances).sum(axis=1)  # near copies share one vote
+    weights *= (1 - _OWN_SHARE) / weights.sum(axis=1, keepdims=True)
+    profiles = [_OWN_SHARE * shares[placer.rows[row].codes] for row in rows]
+    for state in range(shares.shape[1]):
+        counts = weights @ (table == state).astype(np.float32)
+        for profile, row, own in zip(profiles, rows.tolist(), counts, strict=True):
+            profile[:, state] += own[draft.columns[row]]
+    return [profile / profile.sum(axis=1, keepdims=True) for profile in profiles]

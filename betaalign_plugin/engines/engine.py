@@ -7,6 +7,7 @@ from typing import Protocol
 
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.engines.guide_tree import GuideTree
+from betaalign_plugin.engines.relatedness import Relatedness
 from betaalign_plugin.errors import Warn
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import Family
@@ -32,6 +33,7 @@ class Result:
     ensemble: Iterable[Alignment] = ()  # drawn as it is read, and only once
     tree: GuideTree | None = None  # with a leaf for each record, if one was given or asked for
     route: str = ""  # what was done, in a few words
+    relatedness: Relatedness | None = None
 
 
 class Engine(Protocol):

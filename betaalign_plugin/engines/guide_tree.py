@@ -2,20 +2,23 @@
 
 import heapq
 import itertools
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.parallel import Work
 
 _SEEDS = 250  # up to twice as many rows are all compared; of more, each is compared with this many
 _BLOCK = 4096  # rows whose distances to the seeds are held at once
+Distances = Callable[[list[int], list[int]], NDArray[np.float32]]  # between two lists of leaves
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +66,24 @@ class GuideTree:
                 heapq.heappush(largest, (-self.sizes[child], next(order), child, depth + 1))
         return {clade: depth for _, _, clade, depth in sorted(largest)}
 
-    def first_leaf(self, node: int) -> int:
-        while children := self.children(node):
-            node = children[0]
-        return node
+    @cached_property
+    def kinship(self) -> Floats:
+        """Leaves by leaves: the size of the smallest clade that has both."""
+        table, leaves = np.zeros((self.rows, self.rows)), [[row] for row in range(self.rows)]
+        for left, right in self.joins:
+            leaves.append(leaves[left] + leaves[right])
+            table[np.array(leaves[left])[:, None], leaves[right]] = len(leaves[-1])
+        return table + table.T
+
+    def pruned(self, places: Sequence[int]) -> Self:
+        """With each leaf at its place, or dropped if that is -1. Of those that share one, the first joined stays."""
+        groups: list[list[int]] = [[] for _ in places]
+        seen = {-1}
+        for leaf in (node for pair in self.joins or [(0, 0)] for node in pair if node < self.rows):
+            if places[leaf] not in seen:
+                seen.add(places[leaf])
+                groups[leaf].append(places[leaf])
+        return self.relabelled(groups)
 
     def subtree(self, root: int, tips: Container[int] = ()) -> tuple[Self, dict[int, int]]:
         """The tree from a node down to the leaves or the given tips; and those, in its order, each with its depth."""
@@ -107,33 +124,69 @@ class _Builder:
         return waiting[-1] if waiting else None
 
 
-def build_tree(sequences: Sequence[Codes], states: int, work: Work) -> GuideTree:
-    """Build a tree of some seeds, send every other row to its nearest seed, and do the same within each such group."""
-    builder = _Builder(len(sequences))
-
-    def distances(rows: Sequence[int], seeds: Sequence[int]) -> np.ndarray:
-        return _kernel.distances(
-            [sequences[row] for row in rows], [sequences[row] for row in seeds], states, work.threads
+def linkage_tree(distances: NDArray[np.floating], single: bool = False) -> GuideTree:
+    """Join the closest groups first: by the mean of their two halves' distances (WPGMA), or by single linkage."""
+    table, count = distances.astype(float), len(distances)
+    np.fill_diagonal(table, np.inf)
+    nodes, joins = list(range(count)), []
+    for node in range(count, 2 * count - 1):
+        kept, gone = divmod(int(table.argmin()), count)
+        joins.append((nodes[kept], nodes[gone]))
+        table[kept] = table[:, kept] = (
+            np.minimum(table[kept], table[gone]) if single else (table[kept] + table[gone]) / 2
         )
+        table[gone] = table[:, gone] = table[kept, kept] = np.inf
+        nodes[kept] = node
+    return GuideTree(joins)
 
-    def cluster(rows: list[int], depth: int) -> int:
-        if len(rows) == 1:
-            return rows[0]
-        seeds = rows if len(rows) <= 2 * _SEEDS else rows[:_SEEDS]
+
+def build_tree(order: Ints, distances: Distances, work: Work, thorough: bool = False) -> GuideTree:
+    """Join some seeds by BIONJ, send every other leaf to its nearest seed, and do the same within each such group.
+
+    `order` has the leaves at random.
+    """
+    builder, count = _Builder(len(order)), _SEEDS * (1 + thorough)
+
+    def cluster(leaves: list[int], depth: int) -> int:
+        if len(leaves) == 1:
+            return leaves[0]
+        seeds = leaves if len(leaves) <= 2 * count else leaves[:count]
         groups: list[list[int]] = [[] for _ in seeds]
-        for start in range(len(seeds), len(rows), _BLOCK):
-            block = rows[start : start + _BLOCK]
-            for row, nearest in zip(block, distances(block, seeds).argmin(axis=1).tolist(), strict=True):
+        for start in range(len(seeds), len(leaves), _BLOCK):
+            block = leaves[start : start + _BLOCK]
+            for leaf, nearest in zip(block, distances(block, seeds).argmin(axis=1).tolist(), strict=True):
                 # Where seeds do not tell rows apart, dealing them out keeps the work from growing quadratically.
-                groups[nearest if depth < 3 else row % len(seeds)].append(row)
+                groups[nearest if depth < 3 else leaf % len(seeds)].append(leaf)
             if not depth:
-                work.progress("tree", start + len(block), len(rows))
+                work.progress("tree", start + len(block), len(leaves))
         nodes = [cluster([seed, *group], depth + 1) for seed, group in zip(seeds, groups, strict=True)]
         for left, right in _kernel.cluster(distances(seeds, seeds)).tolist():
             builder.joins.append((nodes[left], nodes[right]))
-            nodes.append(len(sequences) + len(builder.joins) - 1)
+            nodes.append(len(order) + len(builder.joins) - 1)
         return nodes[-1]
 
-    # An order by content is as good as random, and the same for any order of the input.
-    cluster(sorted(range(len(sequences)), key=lambda row: blake2b(sequences[row].data, digest_size=8).digest()), 0)
+    cluster(order.tolist(), 0)
     return GuideTree(builder.joins)
+
+
+def distances_in(layout: Layout, sequences: Sequence[Codes], states: int) -> Distances:
+    """From the share of differences where two rows overlap, corrected for repeated hits at uneven rates."""
+    depth = np.bincount(np.concatenate(layout.columns), minlength=layout.width)
+    counted = depth > len(sequences) / 50
+    numbers, unrelated = counted.cumsum() - 1, 0.75 if states == 4 else 0.93
+
+    def table(leaves: list[int]) -> Codes:
+        rows = np.full((len(leaves), counted.sum()), states, np.uint8)
+        for row, leaf in zip(rows, leaves, strict=True):
+            kept = counted[layout.columns[leaf]]
+            row[numbers[layout.columns[leaf][kept]]] = sequences[leaf][kept]
+        return rows
+
+    def distances(first: list[int], second: list[int]) -> NDArray[np.float32]:
+        mine, yours = table(first), table(second)
+        both = np.float32(mine < states) @ np.float32(yours < states).T
+        same = sum(np.float32(mine == state) @ np.float32(yours == state).T for state in range(states))
+        saturation = np.minimum((1 - (same + 1) / (both + 1 / (1 - unrelated))) / unrelated, 0.95)
+        return np.asarray(unrelated * saturation / (1 - saturation), np.float32)
+
+    return distances

@@ -11,16 +11,17 @@ from betaalign_plugin.engines.substitution import Ints
 _WINDOW = 1200  # letters of each row that are aligned at once where anchors fail
 _FLANK = 12  # letters of the anchors on either side, which tie down the ends of what lies between
 _LOOSE = 150
-_CHANCE_HITS = 4
+_SLIP = 6  # letters by which two stretches may differ, and still be told to run side by side
 
 
 def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[Ints, NDArray[np.bool_]]:
     """The cursor in the row for each of some rising cursors in the centre, and whether anchors make it firm.
 
     Where both have many letters between two anchors, those may be unrelated, and only a third row knows their order.
+    Where they differ in length, they may be copies of a repeat, and each row might match another one.
     """
     states = len(decoder.alphabet.states)
-    anchors = _kernel.anchors(centre.codes, row.codes, states, _CHANCE_HITS)
+    anchors = _kernel.anchors(centre.codes, row.codes, states)
     if not len(anchors):
         return _without_anchors(row, centre, wanted, decoder), np.zeros(len(wanted), bool)
     # Stretch k lies between anchors k - 1 and k.
@@ -30,7 +31,8 @@ def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[I
     cursors = np.interp(wanted, *corners.T).round().astype(np.intp)
     stretches = np.searchsorted(stops[:, 0], wanted)
     between = wanted > starts[stretches, 0]
-    firm = ~between | ((stops - starts).min(axis=1) < _LOOSE)[stretches]
+    shorter, longer = np.sort(stops - starts, axis=1).T
+    firm = ~between | (shorter < np.where(longer - shorter > _SLIP, _FLANK, _LOOSE))[stretches]
     for stretch in np.unique(stretches[between]):
         start, stop = starts[stretch], stops[stretch]
         sizes, inside = stop - start, between & (stretches == stretch)
@@ -38,7 +40,7 @@ def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[I
             found, _ = cursors_in(
                 row[start[1] : stop[1]], centre[start[0] : stop[0]], wanted[inside] - start[0], decoder
             )
-        elif sizes.max() > 100 or abs(sizes[0] - sizes[1]) > 6:
+        elif sizes.max() > 100 or abs(sizes[0] - sizes[1]) > _SLIP:
             start, stop = np.maximum(start - _FLANK, 0), stop + _FLANK
             found = _without_anchors(
                 row[start[1] : stop[1]], centre[start[0] : stop[0]], wanted[inside] - start[0], decoder

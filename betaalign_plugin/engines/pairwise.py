@@ -16,6 +16,7 @@ from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Subst
 # Gaps come in four kinds: short, long, huge, and huge at an end. A rate is the chance of one in a given row at a site.
 _CLOSING = 1 - np.array([*_kernel.EXTENSION, _kernel.EXTENSION[-1]])
 _FIRST_GAP_RATES = np.array([0.009, 0.005, 0.0001, 0.05])
+_USUAL_INDEL_RATES = np.array([0.05, 0.02])  # of short and long gaps, per substitution
 TRAITS = 8
 FEATURES = _kernel.CURSOR_FEATURES + TRAITS
 
@@ -43,6 +44,7 @@ class Estimate:
     weights: Floats  # of the rows, summing to 1
     traits: NDArray[np.float32]  # rows by rows by TRAITS
     hmms: _kernel.PairHmms
+    kinship: Floats  # rows by rows: distances whose average linkage is the guide tree
 
     @property
     def mean_distance(self) -> float:
@@ -51,7 +53,7 @@ class Estimate:
     def fit(self, threads: int = 1, hmms: _kernel.PairHmms | None = None) -> "Fit":
         """Align all pairs again, with the family's own parameters or with other HMMs of the same rows."""
         lookahead = _kernel.Lookahead(hmms or self.hmms, self.weights, self.traits, threads)
-        progressive = lookahead.progressive(self.distances)[:, None] >> np.arange(len(self.order)) & 1 > 0
+        progressive = lookahead.progressive(self.kinship)[:, None] >> np.arange(len(self.order)) & 1 > 0
         return Fit(**vars(self), lookahead=lookahead, progressive=progressive)
 
 
@@ -79,7 +81,7 @@ def estimate_family(
     frequencies = letters + prior.composition * general.frequencies
     substitution = Substitution(general.alphabet, frequencies / frequencies.sum(), general.exchange)
 
-    filled = profiles_of(sequences, profiles, substitution)
+    filled = [substitution.shares[codes] if own is None else own for codes, own in zip_longest(sequences, profiles)]
     tables = np.full(len(first), np.searchsorted(DISTANCES, prior.first_distance))
     family = _family(sequences, filled, substitution, tables, np.tile(_FIRST_GAP_RATES, (len(first), 1)))
     coded_matches, gaps, _ = family.expected_events(threads)
@@ -114,16 +116,13 @@ def estimate_family(
 
     filled = [filled[row] for row in order]
     hmms = _family(ordered, filled, substitution, np.rint(places[reordered]).astype(np.intp), gap_rates[reordered])
-    return Estimate(order, ordered, filled, substitution, square, indel_rates, weights, traits, hmms)
+    return Estimate(order, ordered, filled, substitution, square, indel_rates, weights, traits, hmms, square)
 
 
-def profiles_of(
-    sequences: Sequence[Codes], given: Sequence[Profile | None], substitution: Substitution
-) -> list[Profile]:
-    """Where none is given, an ambiguity code is split by the states' frequencies."""
-    shares = substitution.alphabet.membership * substitution.frequencies
-    shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
-    return [shares[codes] if profile is None else profile for codes, profile in zip_longest(sequences, given)]
+def usual_gap_weights(distances: NDArray[np.floating]) -> Floats:
+    """Pairs by four, for a family whose own rates are not known."""
+    rates = np.minimum(np.outer(distances, _USUAL_INDEL_RATES), 0.04)
+    return np.asarray(np.column_stack([rates, 0.02 * rates[:, 1] + 2e-5, np.full(len(rates), 0.02)]) * _CLOSING)
 
 
 def _gap_rates(gaps: NDArray[np.float32], sites: Floats, distances: Floats, tree: Ints) -> tuple[Floats, Floats]:

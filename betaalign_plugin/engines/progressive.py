@@ -2,27 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.rows import Decoded, Row
+from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.substitution import Floats
 from betaalign_plugin.parallel import Work
 
 CLADES = 12  # aligned at once
-CROWN_CLADES = 160
+_FULL_EFFORT_ROWS = 64
 _ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
-_CROWDED = 300  # rows, past which insertions at one place share columns, or the width would grow with the rows
 
-Columns = NDArray[np.int32]
-AlignRows = Callable[[Sequence[Row], Work], Decoded]
-AlignCrown = Callable[[Sequence[Row], GuideTree, Work], Decoded]
+AlignRows = Callable[[Sequence[Row], GuideTree, Work], Decoded]  # given the rows of some clades, and their tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,23 +46,35 @@ class Merged:
     layout: Layout  # where the columns of each part went
 
 
-def align_many(
-    rows: Sequence[Row | Clade],
-    tree: GuideTree,
-    alphabet: Alphabet,
-    align: AlignRows,
-    work: Work,
-    align_crown: AlignCrown | None = None,
+def align_clades(
+    rows: Sequence[Row | Clade], tree: GuideTree, segmenter: Segmenter, work: Work, draws: int = 0
 ) -> Decoded:
-    """`align_crown` takes the place of the top merges: it joins many clades at once, along their tree."""
-    plan = {tree.root: tree.clades(tree.root, CLADES)}
-    if align_crown:
-        crown, plan[tree.root] = tree.subtree(tree.root, tree.clades(tree.root, CROWN_CLADES))
+    # A few samples per clade do nearly as well as many, and a large family has thousands of clades.
+    decoder = replace(segmenter.decoder, effort=min(max(_FULL_EFFORT_ROWS / len(rows), 1 / 8), 1))
+
+    def drawn(number: int) -> Layout:
+        sampler = replace(segmenter, decoder=replace(decoder, seed=decoder.seed + number))
+
+        def sample(rows: Sequence[Row], _: GuideTree, share: Work) -> Decoded:
+            (layout,) = sampler.align(rows, share, 1).ensemble
+            return Decoded(layout, layout.present().any(axis=0).astype(float))
+
+        return align_along(rows, tree, decoder.alphabet, sample, work).layout
+
+    whole = replace(segmenter, decoder=decoder)
+    best = align_along(rows, tree, decoder.alphabet, lambda rows, _, share: whole.align(rows, share), work)
+    return replace(best, ensemble=map(drawn, range(draws)))
+
+
+def align_along(
+    rows: Sequence[Row | Clade], tree: GuideTree, alphabet: Alphabet, align: AlignRows, work: Work, size: int = CLADES
+) -> Decoded:
+    plan = {tree.root: tree.clades(tree.root, size)}
     nodes = [tree.root]
     for node in nodes:
         for part in plan[node]:
             if part >= tree.rows:
-                plan[part] = tree.clades(part, CLADES)
+                plan[part] = tree.clades(part, size)
                 nodes.append(part)
     heights, levels = defaultdict[int, int](int), defaultdict(list)
     for node in reversed(nodes):
@@ -74,14 +84,13 @@ def align_many(
     clades: dict[int, Clade] = {}
     layouts: dict[int, Layout] = {}
 
-    def merge_node(node: int, share: Work) -> Merged:
-        parts = [clades.pop(part) if part in plan else _as_clade(rows[part]) for part in plan[node]]
-        own = [part.row for part in parts]
-        decoded = align_crown(own, crown, work) if align_crown and node == tree.root else align(own, share)
-        return merge(parts, list(plan[node].values()), alphabet, decoded)
+    def merge_node(node: int, share: Work) -> tuple[Merged, dict[int, int]]:
+        crown, depths = tree.subtree(node, plan[node])
+        parts = [clades.pop(part) if part in plan else _as_clade(rows[part]) for part in depths]
+        return merge(parts, list(depths.values()), alphabet, align([part.row for part in parts], crown, share)), depths
 
     for height in sorted(levels):
-        for node, merged in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
+        for node, (merged, plan[node]) in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
             clades[node], layouts[node] = merged.clade, merged.layout
             work.progress("clades", len(layouts), len(nodes))
 
@@ -96,15 +105,11 @@ def align_many(
 def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, decoded: Decoded) -> Merged:
     """Join clades, given the alignment of their rows. The two sides of each fork in the tree weigh the same."""
     size, width = sum(part.size for part in parts), decoded.layout.width
-    layout, widened = _with_insertions(parts, decoded.layout, size > _CROWDED)
+    layout, widened = _with_insertions(parts, decoded.layout)
     confidence = np.ones(layout.width)
     confidence[widened] = decoded.confidence
-    users = np.zeros(layout.width, int)
     for part, columns in zip(parts, layout.columns, strict=True):
         confidence[columns] *= part.confidence
-        users[columns] += 1
-    users[widened] = 1
-    confidence[users > 1] = 0
 
     states = len(alphabet.states)
     counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
@@ -126,14 +131,14 @@ def _as_clade(leaf: Row | Clade) -> Clade:
     return leaf if isinstance(leaf, Clade) else Clade.of_row(leaf)
 
 
-def _with_insertions(parts: Sequence[Clade], aligned: Layout, crowded: bool) -> tuple[Layout, Columns]:
+def _with_insertions(parts: Sequence[Clade], aligned: Layout) -> tuple[Layout, Columns]:
     """Add the columns that the rows left out, each after the row's letter before it. Also, the old columns' places."""
     room = np.zeros(aligned.width + 1, np.int32)  # before each aligned column, and after the last
     placings = []
     for part, columns in zip(parts, aligned.columns, strict=True):
         runs = np.diff(part.columns, prepend=-1, append=len(part.confidence)) - 1
         slots = np.concatenate([columns[:1], columns + 1])
-        offsets = np.zeros_like(runs) if crowded else room[slots]
+        offsets = room[slots]
         room[slots] = np.maximum(room[slots], offsets + runs)
         placings.append((runs, slots, offsets))
     ends = room.cumsum(dtype=np.int32) + np.arange(len(room), dtype=np.int32)

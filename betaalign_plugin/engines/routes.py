@@ -1,68 +1,189 @@
-"""From any list of sequences to an alignment, by the route that suits their number and length."""
+"""A family's way to its alignment: plan, align a backbone, check it, place the rest, and say what does not belong."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Codes
-from betaalign_plugin.engines.guide_tree import GuideTree, build_tree
-from betaalign_plugin.engines.parameters import DECODER_ROWS
-from betaalign_plugin.engines.progressive import align_many
-from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows, on_distinct
+from betaalign_plugin.engines.check import check
+from betaalign_plugin.engines.consistency import align_representatives
+from betaalign_plugin.engines.draft import Draft
+from betaalign_plugin.engines.embeddings.scorer import Embedder
+from betaalign_plugin.engines.growth import grow
+from betaalign_plugin.engines.guide_tree import GuideTree, build_tree, linkage_tree
+from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.engines.plan import Route, make_plan
+from betaalign_plugin.engines.progressive import align_clades
+from betaalign_plugin.engines.relatedness import Relatedness, is_telling, relatedness_of, shows_homology
+from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
+from betaalign_plugin.engines.saturation import align_saturated, saturated_tree
 from betaalign_plugin.engines.segments import Segmenter
+from betaalign_plugin.engines.similarity import LENIENT, Similarity, Table
+from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.engines.unknown_runs import find_runs, with_runs, without_runs
 from betaalign_plugin.parallel import Work
 
-_FULL_EFFORT_ROWS = 64
+MOST_CELLS, MOST_WIDENING = 100_000_000, 3  # past both, the second in lengths of the longest row, insertions are packed
 
 
-def align_codes(
-    sequences: Sequence[Codes], segmenter: Segmenter, work: Work, *, tree: GuideTree | None = None, draws: int = 0
-) -> Decoded:
-    """`tree` has a leaf for each sequence. It is not needed, nor used, where all rows are decoded at once."""
-    rows, alphabet = [Row(codes) for codes in sequences], segmenter.decoder.alphabet
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """With the rows as they were given."""
 
-    def align_distinct(distinct: list[Row]) -> Decoded:
-        if len(distinct) <= DECODER_ROWS:
-            return segmenter.align(distinct, work, draws)
-        if tree:
-            guide = tree_of_distinct(tree, distinct_rows(rows)[1])
-        else:
-            guide = build_tree([row.codes for row in distinct], len(alphabet.states), work)
-
-        # A few samples per clade do nearly as well as many, and a large family has thousands of clades.
-        decoder = replace(segmenter.decoder, effort=min(max(_FULL_EFFORT_ROWS / len(distinct), 1 / 8), 1))
-
-        def drawn(number: int) -> Layout:
-            sampler = replace(segmenter, decoder=replace(decoder, seed=decoder.seed + number))
-
-            def sample(rows: Sequence[Row], share: Work) -> Decoded:
-                (layout,) = sampler.align(rows, share, 1).ensemble
-                return Decoded(layout, layout.present().any(axis=0).astype(float))
-
-            return align_many(distinct, guide, alphabet, sample, work).layout
-
-        panel = decoder.panel(distinct, guide, work)
-        best = align_many(distinct, guide, alphabet, replace(segmenter, decoder=decoder).align, work, panel)
-        return replace(best, ensemble=map(drawn, range(draws)))
-
-    return on_distinct(rows, draws, align_distinct)
+    layout: Layout
+    confidence: Floats
+    ensemble: Iterable[Layout]
+    relatedness: Relatedness
+    unpacked_width: int | None  # if insertions had to be packed
 
 
-def guide_tree(sequences: Sequence[Codes], states: int, work: Work) -> GuideTree:
-    """The tree that `align_codes` would build, with a leaf for each sequence."""
-    distinct, places = distinct_rows([Row(codes) for codes in sequences])
-    groups: list[list[int]] = [[] for _ in distinct]
-    for row, place in enumerate(places):
-        groups[place].append(row)
-    return build_tree([row.codes for row in distinct], states, work).relabelled(groups)
+class Job:
+    """Sequences that differ only in their runs of unknown residues, or not at all, need not differ in their rows."""
+
+    def __init__(self, sequences: Sequence[Codes], segmenter: Segmenter, work: Work) -> None:
+        self.segmenter, self.work, model = segmenter, work, segmenter.decoder.models[0]
+        distinct, self.places = distinct_rows([Row(codes) for codes in sequences])
+        runs = [find_runs(row.codes, model.alphabet) for row in distinct]
+        rows = [without_runs(row.codes, own) for row, own in zip(distinct, runs, strict=True)]
+        if not any(map(len, rows)):  # nothing is known, so the longest run serves as a sequence
+            longest = max(range(len(rows)), key=lambda row: len(distinct[row]))
+            rows[longest], runs[longest] = distinct[longest], []
+        # Rows with nothing known come last, and are left out until the runs are laid.
+        self.order = sorted(range(len(rows)), key=lambda row: not len(rows[row]))
+        numbers = [*np.argsort(self.order).tolist(), -1]
+        self.places = [numbers[place] for place in self.places]
+        self.rows, self._runs = [rows[row] for row in self.order], [runs[row] for row in self.order]
+        known = [row for row in self.rows if len(row)]
+        self._similarity = Similarity([row.codes for row in known], model.substitution, work)
+        self._embedder = Embedder.of(segmenter.decoder.models, known, work)
+        self.plan = make_plan(known, self._similarity, segmenter, self._embedder)
+        if self.plan.route is Route.SATURATED:
+            self._similarity = Similarity(self._similarity.sequences, model.substitution, work, LENIENT)
+
+    def use_backbone(self, distinct: Sequence[int]) -> None:
+        """That of a split job, whose plan another processor may have rounded otherwise."""
+        backbone = np.argsort(self.order)[distinct]
+        others = np.concatenate([self.plan.backbone, self.plan.placed])
+        route = Route.CLADES if self.plan.embeds else self.plan.route
+        self.plan = replace(self.plan, route=route, backbone=backbone, placed=others[~np.isin(others, backbone)])
+
+    @cached_property
+    def _placer(self) -> Placer:
+        embedder, substitution = (
+            self._embedder if self.plan.embeds else None,
+            self.segmenter.decoder.models[0].substitution,
+        )
+        return Placer(self.rows, self.plan, self._similarity, substitution, embedder, self.work)
+
+    def backbone_tree(self, given: GuideTree | None = None) -> GuideTree:
+        """From a tree with a leaf for each sequence, or else built."""
+        rows, similarity = self.plan.backbone, self._similarity
+        if given:
+            numbers = {row: number for number, row in enumerate(rows.tolist())}
+            return given.pruned([numbers.get(place, -1) for place in self.places])
+        if self.plan.route not in (Route.CLADES, Route.SATURATED):
+            return linkage_tree(similarity(rows, rows).distances)
+        order = rows.searchsorted(similarity.shuffled(rows))
+
+        def distances(some: list[int], others: list[int]) -> Table:
+            return similarity(rows[some], rows[others]).distances
+
+        if self.plan.route is Route.CLADES:
+            return build_tree(order, distances, self.work)
+        return saturated_tree([self.rows[row] for row in rows], order, distances, self._placer.substitution, self.work)
+
+    def whole_tree(self, tree: GuideTree) -> GuideTree:
+        """The backbone's tree with a leaf for each sequence. Those that are placed stand by their closest relative."""
+        hosts = np.zeros(len(self.rows) + 1, np.intp)
+        hosts[self.plan.backbone] = np.arange(tree.rows)
+        candidates = self._similarity.shuffled(self.plan.backbone)[:256]
+        for batch in np.array_split(self.plan.placed, 1 + len(self.plan.placed) // 4096):
+            hosts[batch] = hosts[candidates[self._similarity(batch, candidates).shared.argmax(axis=1)]]
+        groups: list[list[int]] = [[] for _ in range(tree.rows)]
+        for sequence, place in enumerate(self.places):
+            groups[hosts[place]].append(sequence)
+        return tree.relabelled(groups)
+
+    def align_backbone(self, tree: GuideTree, draws: int = 0) -> Decoded:
+        rows, decoder = [self.rows[row] for row in self.plan.backbone], self.segmenter.decoder
+        if self.plan.route is Route.CLADES:
+            return align_clades(rows, tree, self.segmenter, self.work, draws)
+        if self.plan.route is Route.SATURATED:
+            return align_saturated(rows, tree, self._placer.substitution, self.work, draws, decoder.seed)
+        if self._embedder and self.plan.route is Route.REPRESENTATIVES:
+            return align_representatives(self._placer, self._embedder, tree, draws, decoder.seed)
+        rows, decoder = [replace(row, leaf=leaf) for leaf, row in enumerate(rows)], replace(decoder, tree=tree)
+        if self._embedder and self.plan.route is Route.CONSISTENCY:
+            return decoder(rows, draws, self.work.threads, self._embedder.by_model(self.plan.backbone))
+        return replace(self.segmenter, decoder=decoder).align(rows, self.work, draws)
+
+    def complete(self, backbone: Decoded) -> Aligned:
+        """Check the aligned backbone, and add the other rows."""
+        plan = self.plan
+        draft, misplaced, bits = self._draft(backbone.layout, backbone.confidence), plan.placed[:0], dict[int, float]()
+        if len(plan.backbone) > 1:
+            draft, misplaced, bits = check(draft, self._placer)
+        draft, placed_bits = self._grown(draft, misplaced, plan.placed)
+        relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
+        foreign = list(self._foreign(relatedness, draft))
+
+        def finished(draft: Draft) -> tuple[Draft, int | None]:
+            draft, unpacked_width = draft.beside(foreign), None
+            if draft.width > max(MOST_CELLS // len(self.places), MOST_WIDENING * self._similarity.lengths.max()):
+                packed = draft.packed(self.rows)
+                draft, unpacked_width = (packed, draft.width) if packed.width < draft.width else (draft, None)
+            return (with_runs(draft, self.rows, self._runs) if any(self._runs) else draft), unpacked_width
+
+        def sample(number: int, layout: Layout) -> Layout:
+            seed = self.segmenter.decoder.seed * 1009 + number + 1
+            start = self._draft(layout, np.ones(layout.width))
+            kept = np.array([row for row in plan.placed.tolist() if row in draft.columns], np.intp)
+            return self._layout(finished(self._grown(start, misplaced, kept, seed)[0])[0])
+
+        whole, unpacked_width = finished(draft)
+        ensemble = (sample(*each) for each in enumerate(backbone.ensemble))
+        return Aligned(self._layout(whole), whole.confidence, ensemble, relatedness.at(self.places), unpacked_width)
+
+    def _draft(self, layout: Layout, confidence: Floats) -> Draft:
+        columns = dict(zip(self.plan.backbone.tolist(), layout.columns, strict=True))
+        # A profile is made of the first rows, so those should be a fair sample.
+        return Draft({row: columns[row] for row in self._similarity.shuffled(self.plan.backbone).tolist()}, confidence)
+
+    def _grown(self, draft: Draft, misplaced: Ints, others: Ints, seed: int = 0) -> tuple[Draft, dict[int, float]]:
+        """Without those that show no homology, unless they are too short to show it, or were in the backbone."""
+        if len(misplaced):
+            draft, _ = draft.only(row for row in draft.columns if row not in misplaced)
+        waiting, placer = np.concatenate([misplaced, others]), self._placer
+        draft, bits = grow(draft, waiting, placer, lambda found: shows_homology(found, self.plan), seed)
+        left = [row for row in waiting.tolist() if row not in draft.columns]
+        unproven = [
+            row for row in left if seed or row in misplaced or not is_telling(self.rows[row], placer.similarity.states)
+        ]
+        return grow(draft, np.array(unproven, np.intp), placer, lambda _: True, seed)[0], bits
+
+    def _foreign(self, relatedness: Relatedness, draft: Draft) -> Iterable[Draft]:
+        """The rows that do not fit the alignment, each group aligned by itself."""
+        left = np.array([row for row in self.plan.placed.tolist() if row not in draft.columns], np.intp)
+        for group in _split_by(left, relatedness.groups[left]):
+            if len(group) == 1:
+                length = len(self.rows[group[0]])
+                yield Draft({group[0]: np.arange(length, dtype=np.int32)}, np.ones(length))
+                continue
+            job = Job([self.rows[row].codes for row in group], self.segmenter, self.work)
+            aligned = job.complete(job.align_backbone(job.backbone_tree()))
+            yield Draft(dict(zip(group, aligned.layout.columns, strict=True)), aligned.confidence)
+
+    def _layout(self, draft: Draft) -> Layout:
+        empty: NDArray[np.int32] = np.zeros(0, np.int32)
+        return Layout([draft.columns.get(place, empty) for place in self.places], draft.width)
 
 
-def tree_of_distinct(tree: GuideTree, places: Sequence[int]) -> GuideTree:
-    """Keeps one leaf of each distinct row: the first that a join takes, whatever the order of the rows."""
-    groups: list[list[int]] = [[] for _ in places]
-    seen = {-1}
-    for leaf in (node for pair in tree.joins for node in pair if node < tree.rows):
-        if places[leaf] not in seen:
-            seen.add(places[leaf])
-            groups[leaf].append(places[leaf])
-    return tree.relabelled(groups)
+def _split_by(rows: Ints, labels: Ints) -> Iterable[list[int]]:
+    groups: dict[int, list[int]] = {}
+    for row, label in zip(rows.tolist(), labels.tolist(), strict=True):
+        groups.setdefault(label, []).append(row)
+    return groups.values()

@@ -1,7 +1,7 @@
 """What every engine takes and returns."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,14 @@ class Row:
 
     codes: Codes
     profile: Profile | None = None
+    breaks: tuple[int, ...] = ()  # the cursors where runs of unknown residues were taken out
+    leaf: int = -1  # in the guide tree
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, places: slice | NDArray[np.intp]) -> "Row":
-        return Row(self.codes[places], None if self.profile is None else self.profile[places])
+        return Row(self.codes[places], None if self.profile is None else self.profile[places], leaf=self.leaf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], De
         columns = [*layout.columns, np.zeros(0, np.int32)]
         return Layout([columns[place] for place in places], layout.width)
 
-    return Decoded(restored(decoded.layout), decoded.confidence, map(restored, decoded.ensemble))
+    return replace(decoded, layout=restored(decoded.layout), ensemble=map(restored, decoded.ensemble))
 
 
 def distinct_rows(rows: Sequence[Row]) -> tuple[list[Row], list[int]]:

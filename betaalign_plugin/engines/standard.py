@@ -4,18 +4,23 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from betaalign_plugin.alphabet import ALPHABETS, PROTEIN, Codes
+import numpy as np
+
+from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.codon_states import CodonStates
 from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.embeddings.esm_files import FILES
 from betaalign_plugin.engines.engine import DEFAULT_DRAWS, Engine, Request, Result
 from betaalign_plugin.engines.model import Model, load_model, model_files
-from betaalign_plugin.engines.parameters import DECODER_ROWS
-from betaalign_plugin.engines.routes import align_codes, guide_tree
+from betaalign_plugin.engines.relatedness import Relatedness
+from betaalign_plugin.engines.routes import Aligned, Job
 from betaalign_plugin.engines.segments import Segmenter
-from betaalign_plugin.errors import ModelError, OptionError, Warn
+from betaalign_plugin.errors import ModelError, OptionError, Warn, record_label, some
 from betaalign_plugin.options import AlignOptions
+from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import Family
+
+_FEWEST_IN_FAMILY = 3
 
 
 class StandardEngine(Engine):
@@ -33,15 +38,27 @@ class StandardEngine(Engine):
         self.may_fork = not on_gpu
 
     def align(self, family: Family, request: Request, warn: Warn) -> Result:
-        (codes, segmenter), tree = self._encoded(family), request.tree
-        if tree:
-            warn_of_needless_tree(codes, warn)
-        elif request.keep_tree:
-            tree = guide_tree(codes, len(segmenter.decoder.alphabet.states), request.work)
+        job = self._job_of_codons(family, request.work) or self.job(family, request.work)
+        tree = job.backbone_tree(request.tree)
         draws = (self._options.samples or DEFAULT_DRAWS) if request.ensemble else 0
-        decoded = align_codes(codes, segmenter, request.work, tree=tree, draws=draws)
-        alignment = family.alignment(decoded.layout, decoded.confidence)
-        return Result(family, alignment, self.models_for(family)[0], map(family.alignment, decoded.ensemble), tree)
+        result = self.result_of(family, job, job.complete(job.align_backbone(tree, draws)), warn)
+        return replace(result, tree=request.tree or (job.whole_tree(tree) if request.keep_tree else None))
+
+    def result_of(self, family: Family, job: Job, aligned: Aligned, warn: Warn) -> Result:
+        _warn_of_strangers(family, aligned.relatedness, warn)
+        if aligned.unpacked_width:
+            warn(
+                f"with every insertion in columns of its own there would be {aligned.unpacked_width:,} columns, so "
+                "insertions at one place share columns, related or not; those have a confidence of 0"
+            )
+        return Result(
+            family,
+            family.alignment(aligned.layout, aligned.confidence),
+            self.models_for(family)[0],
+            map(family.alignment, aligned.ensemble),
+            route=str(job.plan),
+            relatedness=aligned.relatedness,
+        )
 
     def schedule(self, stems: Sequence[str], read: Callable[[str], Family], threads: int) -> Iterable[str]:
         for name in () if self._given else ALPHABETS:  # now, or each forked process would load them
@@ -59,23 +76,40 @@ class StandardEngine(Engine):
         need = "codons are aligned as protein" if family.genes else f"the sequences are {alphabet.name}"
         raise ModelError(f"{need}, but the model '{name}' is a {model.alphabet.name} model")
 
+    def job(self, family: Family, work: Work) -> Job:
+        """Of the family's residues: for genes, their translations."""
+        records, alphabet = family.residues
+        return Job([alphabet.encode(record.letters) for record in records], self.segmenter(family), work)
+
     def segmenter(self, family: Family) -> Segmenter:
         options = self._options
         return Segmenter(Decoder(self.models_for(family)[1], options.samples, options.seed), options.segment_size)
 
-    def _encoded(self, family: Family) -> tuple[list[Codes], Segmenter]:
+    def _job_of_codons(self, family: Family, work: Work) -> Job | None:
+        """Where synonymous differences have something to tell. ESM-2 knows only amino acids."""
         segmenter, genes = self.segmenter(family), family.genes
-        reads_esm = any(model.weights for model in segmenter.decoder.models)  # which knows only amino acids
-        if (
-            genes
-            and not reads_esm
-            and (states := self._codon_states(genes.code)).are_telling(genes.codons, segmenter.decoder)
-        ):
-            return list(map(states.encode, genes.codons)), replace(segmenter, decoder=states.decoder(segmenter.decoder))
-        records, alphabet = family.residues
-        return [alphabet.encode(record.letters) for record in records], segmenter
+        if not genes or any(model.weights for model in segmenter.decoder.models):
+            return None
+        states = self._codon_states(genes.code)
+        if not states.are_telling(genes.codons, segmenter.decoder):
+            return None
+        return Job(
+            list(map(states.encode, genes.codons)), replace(segmenter, decoder=states.decoder(segmenter.decoder)), work
+        )
 
 
-def warn_of_needless_tree(sequences: Sequence[Codes], warn: Warn) -> None:
-    if len({codes.tobytes() for codes in sequences if len(codes)}) <= DECODER_ROWS:
-        warn(f"the tree was not needed: up to {DECODER_ROWS} distinct sequences are aligned at once, without one")
+def _warn_of_strangers(family: Family, relatedness: Relatedness, warn: Warn) -> None:
+    strangers = np.flatnonzero(~relatedness.related & relatedness.telling)
+    if not len(strangers):
+        return
+    groups = relatedness.groups[strangers]
+    second = strangers[groups == np.bincount(groups).argmax()]
+    if len(second) < _FEWEST_IN_FAMILY or not relatedness.related.any():
+        second = second[:0]
+    for rows, finding in (
+        (second, f"the file seems to hold two families; these {len(second):,} are related only to each other"),
+        (np.setdiff1d(strangers, second), "no sign of homology to the other sequences"),
+    ):
+        if len(rows):
+            names = some([record_label(row, family.records[row].header) for row in rows.tolist()])
+            warn(f"{finding}: {names}")

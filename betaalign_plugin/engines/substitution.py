@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.alphabet import Alphabet, Profile
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -44,6 +44,12 @@ class Substitution:
         """Distances by codes by codes: the odds of homology against chance."""
         weights = self.alphabet.membership / (self.alphabet.membership @ self.frequencies)[:, None]
         return np.clip(weights @ self.joint @ weights.T, 1e-5, 1e5).astype(np.float32)
+
+    @cached_property
+    def shares(self) -> Profile:
+        """Codes by states: an ambiguity code is split by the states' frequencies."""
+        shares = self.alphabet.membership * self.frequencies
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True), np.float32)
 
     def grid_places(self, matches: Floats) -> Floats:
         """For each table of matched states, the posterior mean place of its distance on the grid."""

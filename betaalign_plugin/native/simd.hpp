@@ -24,6 +24,11 @@ struct Floats {
 };
 
 template <int L>
+struct Shorts {
+    typedef int16_t Vector __attribute__((vector_size(4 * L), aligned(2), may_alias));
+};
+
+template <int L>
 long whole_vectors(long size) {
     return (size + L - 1) & -L;
 }
@@ -31,11 +36,11 @@ long whole_vectors(long size) {
 #if defined(__x86_64__)
 inline int supported_lanes() {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 4;
-    return __builtin_cpu_supports("avx512f") ? 16 : 8;
+    return __builtin_cpu_supports("avx512bw") ? 16 : 8;
 }
 
 template <class Loop>
-__attribute__((target("avx512f,avx2,fma"), flatten)) void on_avx512(Loop& loop) {
+__attribute__((target("avx512f,avx512bw,avx2,fma"), flatten)) void on_avx512(Loop& loop) {
     loop(Lanes<16>{});
 }
 

@@ -1,7 +1,7 @@
 """Check the aligned parts of a job, and make them one alignment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.engines.engine import Result
-from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
+from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.standard import StandardEngine
-from betaalign_plugin.errors import InputError, located, quoted, some
+from betaalign_plugin.errors import InputError, Warn, located, quoted, some
 from betaalign_plugin.formats import files_by_stem, read_alignment
 from betaalign_plugin.formats.confidence import read_confidence
 from betaalign_plugin.formats.folders import only_alignment
@@ -46,16 +46,24 @@ class AlignedPart:
         return Decoded(layout, confidence)
 
 
-def join_parts(manifest: Manifest, engine: StandardEngine, parts: Sequence[AlignedPart], work: Work) -> Result:
+def join_parts(
+    manifest: Manifest, engine: StandardEngine, parts: Sequence[AlignedPart], work: Work, warn: Warn
+) -> Result:
     """The alignment has confidences if every part has."""
     with_confidence = all(part.confidence.exists() for part in parts)
-    aligned = [part.read(with_confidence) for part in parts]
-    family = manifest.family
-    segmenter, (residues, alphabet) = engine.segmenter(family), family.residues
-    rows = [Row(alphabet.encode(record.letters)) for record in residues]
-    joined = on_distinct(rows, 0, lambda distinct: manifest.plan.join(distinct, aligned, segmenter, work))
-    alignment = family.alignment(joined.layout, joined.confidence if with_confidence else None)
-    return Result(family, alignment, engine.models_for(family)[0])
+    family, job = manifest.family, engine.job(manifest.family, work)
+    rows = [Row(family.residues[1].encode(letters)) for letters in manifest.divided]
+    joined = manifest.division.join(rows, [part.read(with_confidence) for part in parts], job.segmenter, work)
+    if manifest.backbone:
+        job.use_backbone(manifest.backbone)
+        result = engine.result_of(family, job, job.complete(joined), warn)
+    else:
+        layout = Layout([*joined.layout.columns, np.zeros(0, np.int32)], joined.layout.width)
+        layout = Layout([layout.columns[job.order[place] if place >= 0 else -1] for place in job.places], layout.width)
+        result = Result(
+            family, family.alignment(layout, joined.confidence), engine.models_for(family)[0], route=str(job.plan)
+        )
+    return result if with_confidence else replace(result, alignment=replace(result.alignment, confidence=None))
 
 
 def _layout_of(records: Sequence[Record], alignment: Alignment) -> Layout:

@@ -13,19 +13,16 @@ from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.model import SHIPPED_MODELS
-from betaalign_plugin.engines.parameters import DECODER_ROWS
-from betaalign_plugin.engines.routes import guide_tree, tree_of_distinct
-from betaalign_plugin.engines.rows import Row, distinct_rows
-from betaalign_plugin.engines.segments import Segmenter
-from betaalign_plugin.engines.standard import StandardEngine, warn_of_needless_tree
-from betaalign_plugin.errors import UsageError, Warn
+from betaalign_plugin.engines.plan import Route
+from betaalign_plugin.engines.routes import Job
+from betaalign_plugin.engines.standard import StandardEngine
+from betaalign_plugin.errors import UsageError
 from betaalign_plugin.formats import binary_output, text_output, write_fasta
 from betaalign_plugin.formats.output import make_folder
 from betaalign_plugin.formats.tree_files import write_tree
 from betaalign_plugin.options import AlignOptions
-from betaalign_plugin.parallel import Work
+from betaalign_plugin.parts.divisions import Clades, Division, Segments
 from betaalign_plugin.parts.manifest import Manifest
-from betaalign_plugin.parts.plans import Clades, Plan, Segments
 from betaalign_plugin.prepare.intake import Family
 
 PLAN_FOLDER, MANIFEST = "plan", "manifest.json"
@@ -46,37 +43,30 @@ def engine_in_parts(aligner: Aligner) -> StandardEngine:
     return aligner.engine
 
 
-def plan_job(
-    family: Family,
-    segmenter: Segmenter,
-    settings: AlignOptions,
-    count: int,
-    tree: GuideTree | None,
-    work: Work,
-    warn: Warn,
-) -> Manifest:
-    """A job of at most `count` parts, by the route that `align` would take."""
-    records, alphabet = family.residues
-    codes = [alphabet.encode(record.letters) for record in records]
-    distinct, places = distinct_rows(list(map(Row, codes)))
-    if tree:
-        warn_of_needless_tree(codes, warn)
-    plan: Plan
-    if len(distinct) <= DECODER_ROWS:
-        plan = Segments.plan(distinct, count, segmenter, work)
-    else:
-        plan = Clades.plan(tree_of_distinct(tree or guide_tree(codes, len(alphabet.states), work), places), count)
-    return Manifest(family.records, replace(settings, alphabet=family.alphabet.name), plan)
+def plan_job(family: Family, job: Job, settings: AlignOptions, count: int, tree: GuideTree | None) -> Manifest:
+    """At most `count` parts of the backbone that `align` would choose. A job that cannot be divided is one part."""
+    settings, backbone = replace(settings, alphabet=family.alphabet.name), job.plan.backbone.tolist()
+    division: Division | None = None
+    if job.plan.route is Route.SEGMENTS and len(backbone) > 1:
+        division = Segments.of([job.rows[row] for row in backbone], count, job.segmenter, job.work)
+    elif job.plan.route is Route.CLADES:
+        division = Clades.of(job.backbone_tree(tree), count)
+    if division and len(division.parts()) > 1:
+        return Manifest(family.records, settings, division, [job.order[row] for row in backbone])
+    places = [job.order[place] if place >= 0 else -1 for place in job.places]
+    if tree and len(job.rows) > 1:
+        whole = tree.pruned(places)
+        return Manifest(family.records, settings, Clades(whole.joins, [whole.root]))
+    lengths = {place: len(record.letters) for place, record in zip(places, family.residues[0], strict=True)}
+    stops = [lengths[place] for place in range(len(job.rows))]
+    return Manifest(family.records, settings, Segments([[0] * len(stops), stops]))
 
 
 def parts_of(manifest: Manifest) -> Iterator[tuple[str, list[Record], GuideTree | None]]:
     """Each part's name, records and tree. The records are named after the job, so that no other's can pass for them."""
-    residues, alphabet = manifest.family.residues
-    _, places = distinct_rows([Row(alphabet.encode(record.letters)) for record in residues])
-    letters = {place: record.letters for place, record in zip(places, residues, strict=True)}
-    for number, part in enumerate(manifest.plan.parts(), 1):
+    for number, part in enumerate(manifest.division.parts(), 1):
         prefix = f"{manifest.checksum[:12]}_{number}"
-        records = [Record(f"{prefix}_{row}", letters[row][stretch]) for row, stretch in part.pieces]
+        records = [Record(f"{prefix}_{row}", manifest.divided[row][stretch]) for row, stretch in part.pieces]
         yield f"part-{number}", records, part.tree
 
 
@@ -120,7 +110,7 @@ def _align_options(manifest: Manifest) -> Sequence[str]:
         ("seed", settings.seed),
         ("samples", settings.samples),
         ("segment-size", settings.segment_size),
-        ("tree", '"$plan/$part.nwk"' if isinstance(manifest.plan, Clades) else None),
+        ("tree", '"$plan/$part.nwk"' if isinstance(manifest.division, Clades) else None),
         *(("model", name if name in SHIPPED_MODELS else f'"$plan/{name}"') for name in settings.model),
     ]
     return [f"--{option} {value}" for option, value in options if value is not None]

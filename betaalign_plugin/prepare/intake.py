@@ -15,9 +15,10 @@ from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.prepare.codons import Genes, GeneticCode
 from betaalign_plugin.prepare.direction import Directions, find_directions, reverse_complement
 from betaalign_plugin.prepare.frameshifts import shifted_stretches
+from betaalign_plugin.prepare.rotation import find_rotations
 
 LIMITS = Limits(rows=1_000_000, length=10_000_000, letters=300_000_000)
-_LISTED_REVERSALS = 100
+_LISTED_CHANGES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Intake:
     alphabet: Alphabet | None = None  # by default, inferred
     genetic_code: GeneticCode | None = None  # for coding sequences
     adjust_direction: bool = False
+    rotate: bool = False
 
     def __call__(self, records: Sequence[Record], warn: Warn) -> Family:
         _check_size(records)
@@ -63,6 +65,8 @@ class Intake:
                 f"reversed against the other records: {some(_labels(records, found.against))}; use --adjust-direction"
             )
             warn(advice)
+        if not self.genetic_code:
+            records = _with_one_start(records, self.rotate, warn)
         try:
             genes = _genes(records, self.genetic_code, warn) if self.genetic_code else None
         except InputError as error:
@@ -72,13 +76,27 @@ class Intake:
 
 def _turned(records: Sequence[Record], found: Directions, warn: Warn) -> list[Record]:
     if found.against:
-        warn(f"reverse-complemented: {some(_labels(records, found.against), most=_LISTED_REVERSALS)}")
+        warn(f"reverse-complemented: {some(_labels(records, found.against), most=_LISTED_CHANGES)}")
     if found.unknown and len(records) > 1:
         warn(f"left as given, with no relative to tell the direction by: {some(_labels(records, found.unknown))}")
     turned = list(records)
     for row in found.against:
         turned[row] = Record(records[row].header, reverse_complement(records[row].letters))
     return turned
+
+
+def _with_one_start(records: Sequence[Record], rotate: bool, warn: Warn) -> Sequence[Record]:
+    starts = find_rotations([NUCLEOTIDE.encode(record.letters) for record in records])
+    labels = [f"{record_label(row, records[row].header)} at position {at + 1:,}" for row, at in starts.items()]
+    if starts and not rotate:
+        warn(f"circular genomes, it seems, that have the others' start inside: {some(labels)}; use --rotate")
+    if not (starts and rotate):
+        return records
+    warn(f"rotated to start as the others do: {some(labels, most=_LISTED_CHANGES)}")
+    rotated = list(records)
+    for row, start in starts.items():
+        rotated[row] = Record(records[row].header, records[row].letters[start:] + records[row].letters[:start])
+    return rotated
 
 
 def _genes(records: Sequence[Record], code: GeneticCode, warn: Warn) -> Genes:

@@ -42,6 +42,7 @@ class Report:
     suspects: list[Suspect]
     samples: int
     models: Sequence[str]
+    route: str
     kept: NDArray[np.bool_] | None
     warnings: Sequence[str]
 
@@ -54,6 +55,7 @@ class Report:
         samples: Iterable[Alignment],
         *,
         models: Sequence[str],
+        route: str = "",
         kept: NDArray[np.bool_] | None = None,
         reversed_rows: Collection[int] = (),
         warnings: Sequence[str] = (),
@@ -74,4 +76,6 @@ class Report:
             len(odd),
             bars(confidence, _OUTLINE_WIDTH),
         )
-        return cls(name, summary, alignment, census, residues, regions, odd, len(layouts), models, kept, warnings)
+        return cls(
+            name, summary, alignment, census, residues, regions, odd, len(layouts), models, route, kept, warnings
+        )

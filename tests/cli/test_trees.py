@@ -45,7 +45,7 @@ def test_trees_of_other_programs(betaalign, write, program):
     given, understood = WRITTEN_BY[program]
     tree = write("tree", gzip.compress(given.encode()))
     done = betaalign("align", write("in.fa", FOUR), "--tree", tree, "--tree-out", "out.nwk")
-    assert done.err.startswith("betaalign: warning: in.fa: the tree was not needed: up to 24 distinct sequences")
+    assert (done.status, done.err) == (0, "")
     assert Path("out.nwk").read_text() == understood + "\n"
 
 
@@ -81,7 +81,7 @@ def test_a_written_tree_gives_the_same_alignment_and_another_tree_does_not(betaa
 
     def aligned(*options):
         done = betaalign("align", "in.fa", "--confidence", "c.tsv", *options)
-        assert done.status == 0 and "not needed" not in done.err
+        assert done.status == 0
         return done.out, Path("c.tsv").read_text()
 
     built = aligned("--tree-out", "built.nwk")
@@ -111,7 +111,7 @@ def test_folders_of_trees(betaalign, write):
     Path("trees/a.nwk").unlink()
     done = betaalign("align", "in", "-o", "out", "--tree", "trees", "-q")
     assert done.err.startswith("in/a.fa: trees/a.nwk: cannot be read: No such file")
-    assert [path.name for path in Path("out").iterdir()] == ["b.aln"]
+    assert sorted(path.name for path in Path("out").glob("*.aln")) == ["a.aln", "b.aln"]
 
 
 def test_no_output_replaces_the_tree(betaalign, write):

@@ -9,10 +9,13 @@ from hypothesis import strategies as st
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.embeddings.encoder import Encoder
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.model import load_model
-from betaalign_plugin.engines.pairwise import estimate_family
+from betaalign_plugin.engines.routes import Job
+from betaalign_plugin.engines.segments import Segmenter
+from betaalign_plugin.parallel import Work
 from betaalign_plugin.training.embeddings.network import Network
 
 # Typed from memory, after haemoglobin, myoglobin and leghaemoglobin. Each has its proximal histidine in lower case.
@@ -36,9 +39,8 @@ NATURAL = [("protein", GLOBINS), ("nucleotide", TRNAS)]
 
 def is_read(alphabet, sequences):
     model = load_model(alphabet)
-    return (
-        model.context.fit(estimate_family(list(map(model.alphabet.encode, sequences)), model.substitution), 1)[1] != []
-    )
+    job = Job(list(map(model.alphabet.encode, sequences)), Segmenter(Decoder([model])), Work())
+    return job.align_backbone(job.backbone_tree()).in_context
 
 
 def marked_columns(alignment):

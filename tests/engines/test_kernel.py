@@ -58,14 +58,28 @@ def test_trees_favour_the_column_that_needs_no_change():
     assert lattice.graph.places[np.argmax(lattice.posteriors * gapped)].max() == 5
 
 
-@pytest.mark.parametrize("sizes", [(5, 9), (64, 65), (130, 200), (300, 330)])
-def test_distances_come_from_the_longest_common_subsequence(sizes):
-    a, b = (np.random.default_rng(size).integers(20, size=size) for size in sizes)
-    table = np.zeros((len(a) + 1, len(b) + 1), int)
+def smith_waterman(a, b, scores, gap_open, gap_extend):
+    best, down, across = np.zeros((3, len(a) + 1, len(b) + 1), int)
     for i, j in itertools.product(range(len(a)), range(len(b))):
-        table[i + 1, j + 1] = max(table[i, j] + (a[i] == b[j]), table[i, j + 1], table[i + 1, j])
-    shared = table[-1, -1]
-    assert _kernel.distances([a], [b], 20, 1)[0, 0] == pytest.approx((sum(sizes) - 2 * shared) / (shared + 1))
+        match = max(best[i, j] + scores[a[i], b[j]], 0)
+        best[i + 1, j + 1] = max(match, down[i, j + 1], across[i + 1, j])
+        down[i + 1, j + 1] = max(down[i, j + 1] - gap_extend, match - gap_open)
+        across[i + 1, j + 1] = max(across[i + 1, j] - gap_extend, match - gap_open)
+    return best.max()
+
+
+def test_local_scores_are_smith_watermans():
+    rng, scores = np.random.default_rng(0), 7 * np.eye(4, dtype=int) - 3
+    rows = [rng.integers(4, size=size) for size in rng.integers(1, 25, 40)]
+    expected = np.array([[smith_waterman(a, b, scores, 5, 1) for b in rows] for a in rows[:5]])
+    assert (_kernel.local_scores(rows[:5], rows, scores, 5, 1, 2) == expected).all()
+    assert (_kernel.local_scores(rows, rows, scores, 5, 1, 2)[:5] == expected * (1 - np.eye(5, 40))).all()
+
+
+def test_shared_words_leave_out_unknown_bases():
+    a, b = map(NUCLEOTIDE.encode, ["ACGTTGCANNNN", "TTGCAGGNNNN"])
+    counts, sizes = _kernel.shared_words([a], [b], 4, 4, 1, 1)
+    assert (counts.tolist(), sizes.tolist()) == ([[2]], [5, 4])
 
 
 def test_clustering_finds_neighbours_that_are_not_the_nearest():
@@ -79,7 +93,7 @@ def test_anchors_are_exact_and_rise():
     a = rng.integers(4, size=3000)
     b = np.concatenate([a[:1000], rng.integers(4, size=700), a[1000:]])
     b[::97] = (b[::97] + 1) % 4
-    anchors = _kernel.anchors(a, b, 4, 4)
+    anchors = _kernel.anchors(a, b, 4)
     assert anchors[:, 2].sum() > 2500
     assert set(anchors[:, 1] - anchors[:, 0]) == {0, 700}
     assert all((a[i : i + size] == b[j : j + size]).all() for i, j, size in anchors)
@@ -104,6 +118,10 @@ def valid_calls():
     def by_panel(*arguments):
         return _kernel.PairHmms(*arguments[:6]).align_by_panel(arguments[6], 2)
 
+    def place(sequences, breaks, columns, width, shares, *arguments):
+        rows = [(codes, breaks, ()) for codes in sequences]
+        return _kernel.Placer(rows, columns, width, shares).place(rows, *arguments)
+
     return [
         (by_panel, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
         (learn, [[np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences], 0.6, present.T]),
@@ -123,8 +141,17 @@ def valid_calls():
         (FIT.lookahead.sample, [MODEL.network, 5, 0, 0.02]),
         (_kernel.edge_posteriors, [SOURCES, TARGETS, np.zeros(5)]),
         (_kernel.heaviest_path, [SOURCES, TARGETS, np.zeros(5)]),
-        (_kernel.anchors, [SEQUENCES[0], SEQUENCES[1], 4, 4.0]),
-        (_kernel.distances, [SEQUENCES, SEQUENCES, 4, 2]),
+        (_kernel.anchors, [SEQUENCES[0], SEQUENCES[1], 4]),
+        (_kernel.local_scores, [SEQUENCES, SEQUENCES[:2], 7 * np.eye(15, dtype=int) - 3, 5, 1, 2]),
+        (_kernel.shared_words, [SEQUENCES, SEQUENCES, 4, 3, 1, 2]),
+        (
+            place,
+            [
+                *(SEQUENCES, np.array([2]), [np.flatnonzero(row) for row in present.T[FIT.order.argsort()]]),
+                *(len(present), substitution.shares, np.array([[1], [2], [0]]), np.full((3, 2), 0.5), np.arange(3)),
+                *(np.ones(3, bool), substitution.odds, np.full(3, 20), np.full((3, 4), 0.01), 1, 2),
+            ],
+        ),
         (_kernel.cluster, [FIT.distances]),
         (
             _kernel.tree_scores,

@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
 
+from betaalign_plugin.aligner import Aligner
+from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
 from betaalign_plugin.engines import guide_tree
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree
+from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.similarity import Similarity
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.scoring import correct_columns, score
 
@@ -30,13 +34,19 @@ def test_independent_insertions_keep_separate_columns(aligned, letters, mutated)
     assert np.bincount(alignment.layout.present().sum(axis=0))[[1, 60]].tolist() == [10, 80]
 
 
-def test_a_crowded_family_does_not_grow_wide(aligned, letters, mutated):
+def test_unrelated_insertions_are_packed_only_past_the_limit_and_with_a_warning(letters, mutated, monkeypatch):
     root = letters(60, PROTEIN.states)
-    sequences = [mutated(root, 0.1, PROTEIN.states) for _ in range(700)]
-    sequences[::10] = [text[:30] + letters(6, PROTEIN.states) + text[30:] for text in sequences[::10]]
-    alignment = aligned(sequences)
-    assert alignment.layout.width < 60 + 70 * 6 / 2
-    assert len({int(columns[-5]) for columns in alignment.layout.columns}) == 1
+    sequences = [mutated(root, 0.1, PROTEIN.states) for _ in range(400)]
+    sequences[::8] = [text[:30] + letters(6, PROTEIN.states) + text[30:] for text in sequences[::8]]
+    records, warnings = [Record(f"s{row}", text) for row, text in enumerate(sequences)], []
+    wide = Aligner().align(records, warn=warnings.append).alignment
+    assert wide.layout.width > 60 + 50 * 6 / 2 and not warnings
+    monkeypatch.setattr("betaalign_plugin.engines.routes.MOST_CELLS", 10_000)
+    packed = Aligner().align(records, warn=warnings.append).alignment
+    assert [row.replace("-", "") for row in packed.rows()] == sequences
+    assert packed.layout.width < 110 and packed.confidence[packed.layout.columns[0][33]] == 0
+    assert len({int(columns[-5]) for columns in packed.layout.columns}) == 1
+    assert f"there would be {wide.layout.width} columns" in warnings[0]
 
 
 def test_many_long_rows(aligned, simulated):
@@ -44,12 +54,13 @@ def test_many_long_rows(aligned, simulated):
     assert score(aligned(truth.records), truth).cs > 0.97
 
 
-@pytest.mark.parametrize("length", [100, 3000])  # by subsequences, and by words
+@pytest.mark.parametrize("length", [100, 6000])  # by local alignments, and by words
 def test_the_tree_finds_the_groups_without_comparing_all_pairs(letters, mutated, monkeypatch, length):
     monkeypatch.setattr(guide_tree, "_SEEDS", 20)
     ancestors = [mutated(root, 0.2) for root in [letters(length)] for _ in range(2)]
     sequences = [NUCLEOTIDE.encode(mutated(ancestors[row % 2], 0.03)) for row in range(100)]
-    tree = build_tree(sequences, 4, Work())
+    similarity = Similarity(sequences, load_model("nucleotide").substitution, Work())
+    tree = build_tree(np.arange(100), lambda *leaves: similarity(*map(np.array, leaves)).distances, Work())
     halves = sorted(sorted(leaves(tree, child)) for child in tree.children(tree.root))
     assert halves == [list(range(0, 100, 2)), list(range(1, 100, 2))]
 

@@ -7,23 +7,19 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.alphabet import PROTEIN, Alphabet
-from betaalign_plugin.engines.consistency import Panel
+from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet
 from betaalign_plugin.engines.decoder.candidates import propose, remoteness
 from betaalign_plugin.engines.decoder.graph import Graph
+from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.embeddings.evidence import evidence_of
 from betaalign_plugin.engines.embeddings.scorer import fit_in_context, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.pairwise import estimate_family, fit_family
-from betaalign_plugin.engines.parameters import DECODER_LENGTH
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
-from betaalign_plugin.parallel import Work
 
 _COLUMN_TOLL = 0.1  # without it, a path could gain by splitting columns into many doubtful ones
-_PANEL_SAMPLE = 8
-_PANEL_LENIENCE = 0.5  # a large real family loses more without its panel than a small one without contexts
 _PAIR_WEIGHT = 0.5
 _REMOTE_PAIR_WEIGHT = 20  # in a remote family few columns are whole, and right pairs are what can be had
 
@@ -44,6 +40,7 @@ class Decoder:
     samples: int | None = None  # per model; by default as many as the family rewards
     seed: int = 0
     effort: float = 1  # scales the default number of samples
+    tree: GuideTree | None = None  # whose leaves the rows name; by default each call finds its own
 
     @property
     def alphabet(self) -> Alphabet:
@@ -62,23 +59,18 @@ class Decoder:
         fit = fit_family([first.codes, second.codes], self.models[0].substitution)
         return Layout.of(fit.progressive.T[fit.order.argsort()])
 
-    def panel(self, rows: Sequence[Row], tree: GuideTree, work: Work) -> Panel | None:
-        """For a large family that a few of its rows show to be remote proteins. Pooled models have no common panel."""
-        model, *others = self.models
-        if others or not model.context or self.alphabet is not PROTEIN or max(map(len, rows)) > DECODER_LENGTH:
-            return None
-        sample = [rows[tree.first_leaf(node)] for node in tree.clades(tree.root, _PANEL_SAMPLE)]
-        codes, profiles = [row.codes for row in sample], [row.profile for row in sample]
-        estimate = estimate_family(codes, model.substitution, work.threads, profiles)
-        remote = model.context.of_remote_proteins(estimate, work, _PANEL_LENIENCE)
-        return Panel(model.context, model.substitution) if remote else None
+    def __call__(
+        self, family: Sequence[Row], draws: int = 0, threads: int = 1, contexts: Sequence[Sequence[Table]] = ()
+    ) -> Decoded:
+        """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty.
 
-    def __call__(self, family: Sequence[Row], draws: int = 0, threads: int = 1) -> Decoded:
-        """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty."""
+        Proteins are aligned by consistency instead if each model's `contexts` of them are given.
+        """
         proposals = []
         for number, model in enumerate(self.models):
             share = len(range(number, draws, len(self.models)))
-            proposals.append(self._propose(model, family, self.seed + number, share, threads))
+            own = contexts[number] if contexts else []
+            proposals.append(self._propose(model, family, own, self.seed + number, share, threads))
         graph, origins = Graph.joined([proposal.graph for proposal in proposals])
         _, column_of = graph.columns
         verdicts = np.concatenate([proposal.verdicts for proposal in proposals])[origins] / len(proposals)
@@ -89,11 +81,22 @@ class Decoder:
         in_context = any(proposal.in_context for proposal in proposals)
         return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble, in_context)
 
-    def _propose(self, model: Model, family: Sequence[Row], seed: int, draws: int, threads: int) -> _Proposal:
+    def _propose(
+        self, model: Model, family: Sequence[Row], contexts: Sequence[Table], seed: int, draws: int, threads: int
+    ) -> _Proposal:
         codes, profiles = [row.codes for row in family], [row.profile for row in family]
         estimate = estimate_family(codes, model.substitution, threads, profiles)
         rows = estimate.order.argsort()
-        fit, contexts = model.context.fit(estimate, threads) if model.context else (estimate.fit(threads), [])
+        if self.tree:
+            leaves = np.array([family[row].leaf for row in estimate.order])
+            estimate = replace(estimate, kinship=self.tree.kinship[leaves[:, None], leaves])
+        if contexts:
+            contexts = [contexts[row] for row in estimate.order]
+            fit = fit_in_context(estimate, contexts, threads)
+        elif model.context and model.alphabet is NUCLEOTIDE:
+            fit, contexts = model.context.fit_rna(estimate, threads)
+        else:
+            fit = estimate.fit(threads)
         if model.context and contexts:
             graph = Graph.of_path(fit.progressive)
             evidence, pairs = evidence_of(fit)

@@ -1,25 +1,34 @@
 """Decide whether contexts would help a family, and if so align its pairs with them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes, Profile
+from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet, Codes, Profile
 from betaalign_plugin.engines.confidence import ConfidenceModel
 from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, NATURAL, Encoder, Table
 from betaalign_plugin.engines.embeddings.evidence import EVIDENCE
 from betaalign_plugin.engines.embeddings.pairing import FEATURES, is_structured, pairing_features
 from betaalign_plugin.engines.pairwise import Estimate, Fit
+from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.parallel import Work
 
 if TYPE_CHECKING:
     from betaalign_plugin.engines.embeddings.language_model import LanguageModel
+    from betaalign_plugin.engines.model import Model
 
 # In closer families the letters leave little in doubt but the order of indels, which takes the decoder and its trees.
 _LEAST_RNA_DISTANCE, _LEAST_PROTEIN_DISTANCE = 0.2, 0.7
-_PROOF, _PROOF_LETTERS = 1.1, 30
+_LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to call for embeddings
+# The encoder's log odds of "natural" average -1.3 in simulated families and 0.9 in HOMSTRAD's, each give or take 0.8.
+_PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.08
+# Where a pair's own are not estimated: its distance, and the weights of short, long, huge and terminal gaps.
+EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
+_KEPT_LETTERS = 500_000  # whose contexts are held for another use
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
 
@@ -39,31 +48,71 @@ class ContextModel:
         if channels % 4 or not NATURAL < channels <= 256 or not self.judge.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
 
-    def fit(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
-        """The family's fit, and the contexts in it; none where they do not apply."""
-        if self.alphabet is NUCLEOTIDE:
-            plain = family.fit(threads)
-            if family.mean_distance < _LEAST_RNA_DISTANCE or not is_structured(plain):
-                return plain, []
-            contexts = list(map(self.encoder, pairing_features(plain)))
-        elif not (contexts := self.of_remote_proteins(family, Work(threads))):
-            return family.fit(threads), []
+    def fit_rna(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
+        """The family's fit, and the contexts in it; none unless it is remote, and folds."""
+        plain = family.fit(threads)
+        if family.mean_distance < _LEAST_RNA_DISTANCE or not is_structured(plain):
+            return plain, []
+        contexts = list(map(self.encoder, pairing_features(plain)))
         return fit_in_context(family, contexts, threads), contexts
-
-    def of_remote_proteins(self, family: Estimate, work: Work, lenience: float = 0) -> list[Table]:
-        """The rows' contexts; none if the rows are close, or look like random letters."""
-        if family.mean_distance < _LEAST_PROTEIN_DISTANCE:
-            return []
-        contexts = self.read_proteins(family.sequences, family.profiles, work)
-        natural = np.concatenate([context[:, NATURAL] for context in contexts])
-        # Short random rows can look natural by chance, while the farther apart rows are, the more contexts can gain.
-        least = _PROOF + _PROOF_LETTERS * len(contexts) / len(natural) - min(family.mean_distance, 2)
-        return contexts if natural.mean() >= least - lenience else []
 
     def read_proteins(self, sequences: Sequence[Codes], profiles: Sequence[Profile], work: Work) -> list[Table]:
         if self.language_model:
             return self.language_model.read(sequences, self.encoder, work)
         return list(work.map(lambda profile, _: self.encoder(profile), profiles))
+
+
+class Embedder:
+    """The contexts of one family's proteins."""
+
+    SHORTEST = 30  # residues that the encoder can make something of
+
+    def __init__(self, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> None:
+        self._models, self._rows, self._work = models, rows, work
+        self._kept: dict[int, Table] = {}
+        self._room = _KEPT_LETTERS
+
+    @classmethod
+    def of(cls, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> Self | None:
+        """Pooled models all have their say among a few rows. Past that, the first with an encoder reads."""
+        return cls(models, rows, work) if any(model.context and model.alphabet is PROTEIN for model in models) else None
+
+    def helps(self, sample: Ints, mean_distance: float, farthest_nearest: float, count: int) -> bool:
+        """Whether a family of so many proteins is remote, and does not look like random letters."""
+        if mean_distance < _LEAST_PROTEIN_DISTANCE and farthest_nearest < _LEAST_ORPHAN_DISTANCE:
+            return False
+        natural = np.concatenate([context[:, NATURAL] for context in self.of_rows(sample)])
+        # Short random rows can look natural by chance. The more rows and the farther apart, the more there is to gain.
+        least = _PROOF + _PROOF_LETTERS * len(sample) / len(natural) - _PROOF_PER_DOUBLING * math.log2(min(count, 256))
+        return bool(natural.mean() >= least - min(mean_distance, 2))
+
+    def of_rows(self, rows: Ints) -> list[Table]:
+        missing = [row for row in rows.tolist() if row not in self._kept]
+        fresh = dict(zip(missing, self._read(self._first, missing), strict=True))
+        for row, context in fresh.items():
+            if len(context) <= self._room:
+                self._kept[row], self._room = context, self._room - len(context)
+        return [fresh[row] if row in fresh else self._kept[row] for row in rows.tolist()]
+
+    def of_profiles(self, rows: Ints, profiles: Sequence[Profile]) -> list[Table]:
+        """A language model reads only sequences."""
+        return self.of_rows(rows) if self._first.weights else self._read(self._first, rows.tolist(), profiles)
+
+    def by_model(self, rows: Ints) -> list[list[Table]]:
+        return [
+            self.of_rows(rows) if model is self._first else self._read(model, rows.tolist()) for model in self._models
+        ]
+
+    @property
+    def _first(self) -> "Model":
+        return next(model for model in self._models if model.context)
+
+    def _read(self, model: "Model", rows: Sequence[int], profiles: Sequence[Profile] = ()) -> list[Table]:
+        if not (model.context and rows):
+            return []
+        sequences = [self._rows[row].codes for row in rows]
+        profiles = profiles or [model.substitution.shares[codes] for codes in sequences]
+        return model.context.read_proteins(sequences, profiles, self._work)
 
 
 def fit_in_context(family: Estimate, contexts: Sequence[Table], threads: int = 1) -> Fit:

@@ -44,8 +44,8 @@ void run(const Rules& rules, const Query* first, const Query* last, const Draws&
 }
 
 py::tuple profile_paths(Array<uint8_t> codes, Array<int32_t> lengths, Array<float> centres, Array<float> odds,
-                Array<float> moves, double extension, double flank, double fragment, float pull, float spread,
-                int draws, uint64_t seed) {
+                        Array<float> moves, double extension, double flank, double fragment, float pull, float spread,
+                        int draws, uint64_t seed) {
     auto starts = starts_of(lengths);
     Size rows = lengths.size(), residues = starts.back();
     require(codes.size() == residues && centres.size() == residues, "codes and centres must have one value a residue");

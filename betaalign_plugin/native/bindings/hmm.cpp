@@ -8,8 +8,8 @@ namespace betaalign {
 namespace {
 
 PairHmms family_of_pairs(const std::vector<Array<uint8_t>>& sequences, const std::vector<Array<float>>& profiles,
-                       const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights,
-                       const Array<int32_t>& paired) {
+                         const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights,
+                         const Array<int32_t>& paired) {
     require(sequences.size() >= 2 && sequences.size() <= 4096, "too few or too many sequences");
     require_shape(paired, {ANY, 2}, "a pair has two rows");
     const int rows = sequences.size(), pairs = paired.shape(0);
@@ -42,7 +42,7 @@ PairHmms family_of_pairs(const std::vector<Array<uint8_t>>& sequences, const std
 }
 
 PairHmms make_family(const std::vector<Array<uint8_t>>& sequences, const std::vector<Array<float>>& profiles,
-                   const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights) {
+                     const Array<float>& odds, const Array<int32_t>& tables, const Array<float>& gap_weights) {
     require(sequences.size() >= 2 && sequences.size() <= MAX_ROWS, "a family has 2 to 32 sequences");
     std::vector<int32_t> paired;
     for (int a = 0; a < int(sequences.size()); ++a)
@@ -140,15 +140,14 @@ py::tuple expected_events(const PairHmms& family, int threads) {
     return py::make_tuple(matches, gaps, log_totals);
 }
 
-Array<int32_t> anchors_of(const Array<uint8_t>& a, const Array<uint8_t>& b, int states, double chance_hits) {
+Array<int32_t> anchors_of(const Array<uint8_t>& a, const Array<uint8_t>& b, int states) {
     require_states(states);
-    require(chance_hits > 0 && a.size() + b.size() < 1 << 30, "too long, or no hits allowed");
+    require(a.size() + b.size() < 1 << 30, "too long");
     Sequence first = vector_of(a), second = vector_of(b);
     std::vector<int32_t> table;
     {
         Unlocked unlocked;
-        for (auto [i, j, length] : find_anchors(first, second, states, chance_hits))
-            table.insert(table.end(), {i, j, length});
+        for (auto [i, j, length] : find_anchors(first, second, states)) table.insert(table.end(), {i, j, length});
     }
     return array_of(table).reshape(Shape{py::ssize_t(table.size() / 3), 3});
 }

@@ -1,22 +1,47 @@
 // Distances and guide trees.
 #include "bindings/arrays.hpp"
-#include "tree/distances.hpp"
+#include "tree/similarity.hpp"
 #include "tree/trees.hpp"
 
 namespace betaalign {
 namespace {
 
-Array<float> distances_of(const std::vector<Array<uint8_t>>& rows, const std::vector<Array<uint8_t>>& seeds, int states,
-                          int threads) {
-    require_states(states);
-    std::vector<Sequence> copies[2];
-    for (int side : {0, 1})
-        for (auto& sequence : side ? seeds : rows) copies[side].push_back(vector_of(sequence));
-    Array<float> table(Shape{py::ssize_t(rows.size()), py::ssize_t(seeds.size())});
+std::vector<Sequence> sequences_of(const std::vector<Array<uint8_t>>& arrays, int codes) {
+    std::vector<Sequence> sequences;
+    for (auto& array : arrays) {
+        require_between(array, 0, codes - 1, "a code has no score");
+        sequences.push_back(vector_of(array));
+    }
+    return sequences;
+}
+
+Array<float> local_scores_of(const std::vector<Array<uint8_t>>& queries, const std::vector<Array<uint8_t>>& targets,
+                             const Array<int16_t>& scores, int open, int extend, int threads) {
+    require(scores.ndim() == 2 && scores.shape(0) == scores.shape(1), "scores must be square");
+    require_between(scores, -100, 100, "scores out of range");
+    require(0 < extend && extend <= open && open <= 100, "gap costs out of range");
+    const Scoring scoring{scores.data(), int(scores.shape(0)), int16_t(open), int16_t(extend)};
+    const auto mine = sequences_of(queries, scoring.codes), yours = sequences_of(targets, scoring.codes);
+    auto table = zeros<float>({py::ssize_t(mine.size()), py::ssize_t(yours.size())});
     float* out = table.mutable_data();
     Unlocked unlocked;
-    rough_distances(copies[0], copies[1], states, threads, out);
+    local_scores(mine, yours, scoring, threads, out);
     return table;
+}
+
+py::tuple shared_words_of(const std::vector<Array<uint8_t>>& queries, const std::vector<Array<uint8_t>>& targets,
+                          int states, int k, int step, int threads) {
+    require_states(states);
+    require(k > 0 && k <= (states <= 4 ? 31 : 12) && step > 0, "the k-mers are too long, or none are kept");
+    const auto mine = sequences_of(queries, 256), yours = sequences_of(targets, 256);
+    auto table = zeros<float>({py::ssize_t(mine.size()), py::ssize_t(yours.size())});
+    Array<float> sizes(mine.size() + yours.size());
+    float *counts = table.mutable_data(), *own = sizes.mutable_data();
+    {
+        Unlocked unlocked;
+        shared_words(mine, yours, states, k, step, threads, counts, own);
+    }
+    return py::make_tuple(table, sizes);
 }
 
 Array<int32_t> cluster(const Array<double>& distances) {
@@ -35,7 +60,9 @@ Array<int32_t> cluster(const Array<double>& distances) {
 }  // namespace
 
 void bind_tree(py::module_& module) {
-    module.def("distances", &distances_of);
+    module.attr("HIGHEST_SCORE") = HIGHEST_SCORE;
+    module.def("local_scores", &local_scores_of);
+    module.def("shared_words", &shared_words_of);
     module.def("cluster", &cluster);
 }
 

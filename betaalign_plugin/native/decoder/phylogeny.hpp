@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "decoder/cursors.hpp"
-#include "hmm/pair_hmm.hpp"
 #include "decoder/paths.hpp"
+#include "hmm/pair_hmm.hpp"
 #include "tree/trees.hpp"
 
 namespace betaalign {

@@ -33,6 +33,9 @@ public:
             clades.push_back(members[a]), clades.push_back(members[b]);
             members[a] |= std::exchange(members[b], 0);
         }
+        // From the smallest clade, so that only the shape of the tree counts.
+        auto rank = [](Pattern clade) { return std::pair(__builtin_popcount(clade), clade); };
+        std::sort(clades.begin(), clades.end(), [&](Pattern a, Pattern b) { return rank(a) < rank(b); });
         Columns columns = groups[0];
         for (Pattern clade : clades) columns = join(restricted(columns, clade), restricted(columns, ~clade));
         return columns;

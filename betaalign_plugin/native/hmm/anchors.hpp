@@ -1,8 +1,9 @@
-// Exact matches that two sequences can be trusted to share, and the corridor that they leave for an alignment.
+// Exact matches that two sequences can be trusted to share.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 
 #include "hmm/chain.hpp"
 
@@ -29,23 +30,52 @@ inline int word_length(double draws, int states) {
     return std::clamp(k, states <= 4 ? 6 : 3, states <= 4 ? 31 : 12);
 }
 
+// Where each word of a sequence starts.
+class WordIndex {
+public:
+    WordIndex() = default;
+    WordIndex(const Sequence& sequence, int states, int k) {
+        for_each_word(sequence, states, k, [&](uint64_t word, int start) { entries.push_back({word, start}); });
+        std::sort(entries.begin(), entries.end());
+    }
+
+    auto find(uint64_t word) const {
+        auto before = [](auto& x, auto& y) { return x.first < y.first; };
+        return std::equal_range(entries.begin(), entries.end(), std::pair{word, 0}, before);
+    }
+
+private:
+    std::vector<std::pair<uint64_t, int>> entries;
+};
+
 struct Anchor {
     int a, b, length;
 };
 
 // Chains the words that occur once in each sequence. A short anchor counts only between two others near its diagonal.
-inline std::vector<Anchor> find_anchors(const Sequence& a, const Sequence& b, int states, double chance_hits) {
-    const int k = word_length(double(a.size()) * b.size() / chance_hits, states), length_a = a.size();
+inline std::vector<Anchor> find_anchors(const Sequence& a, const Sequence& b, int states) {
+    constexpr int CHANCE_HITS = 4, AROUND = 32;
+    const int k = word_length(double(a.size()) * b.size() / CHANCE_HITS, states), length_a = a.size();
     std::vector<std::pair<uint64_t, int>> words;
     for_each_word(a, states, k, [&](uint64_t word, int start) { words.push_back({word, start}); });
     for_each_word(b, states, k, [&](uint64_t word, int start) { words.push_back({word, length_a + start}); });
     std::sort(words.begin(), words.end());
     std::vector<Match> hits;
+    std::vector<int> repeated(length_a + 1);  // the words of a that b has too, and that recur in either
     for (size_t first = 0, end; first < words.size(); first = end) {
         for (end = first; end < words.size() && words[end].first == words[first].first;) ++end;
         if (end - first == 2 && words[first].second < length_a && words[first + 1].second >= length_a)
             hits.push_back({words[first].second, words[first + 1].second - length_a, 1});
+        for (size_t k = first; end - first > 2 && words[end - 1].second >= length_a && words[k].second < length_a; ++k)
+            repeated[words[k].second + 1] = 1;
     }
+    // Inside a repeat a word can be unique by a single mutation, which is too little to tell the copies apart.
+    std::partial_sum(repeated.begin(), repeated.end(), repeated.begin());
+    auto in_repeat = [&](const Match& hit) {
+        const int start = std::max(hit.mine - AROUND, 0), stop = std::min(hit.mine + AROUND, length_a);
+        return 4 * (repeated[stop] - repeated[start]) > stop - start;
+    };
+    hits.erase(std::remove_if(hits.begin(), hits.end(), in_repeat), hits.end());
     std::sort(hits.begin(), hits.end(), [](auto& x, auto& y) { return x.mine < y.mine; });
 
     std::vector<Anchor> runs, anchors;
@@ -65,29 +95,5 @@ inline std::vector<Anchor> find_anchors(const Sequence& a, const Sequence& b, in
             anchors.push_back(runs[run]);
     return anchors;
 }
-
-// For each sum of two cursors, the least and the greatest cursor in a. Neither falls, nor rises by more than one.
-struct Corridor {
-    std::vector<int> low, high;
-    size_t cells = 0;
-
-    Corridor(const Sequence& a, const Sequence& b, int states) {
-        constexpr int MARGIN = 32;
-        const int length_a = a.size(), length_b = b.size();
-        int i0 = 0, j0 = 0;
-        auto extend_to = [&](int i1, int j1) {
-            for (int sum = low.size(); sum <= i1 + j1; ++sum) {
-                low.push_back(std::max({std::max(i0, sum - j1) - MARGIN, sum - length_b, 0}));
-                high.push_back(std::min({std::min(i1, sum - j0) + MARGIN, sum, length_a}));
-                cells += high.back() - low.back() + 1;
-            }
-            i0 = i1, j0 = j1;
-        };
-        if (std::min(length_a, length_b) > 4 * MARGIN)
-            for (auto [i, j, length] : find_anchors(a, b, states, 4))
-                for (int step = 0; step < length; step += 8) extend_to(i + step, j + step);
-        extend_to(length_a, length_b);
-    }
-};
 
 }  // namespace betaalign

@@ -10,6 +10,11 @@ struct Match {
     float weight;
 };
 
+inline void sort_for_chain(std::vector<Match>& matches) {
+    std::sort(matches.begin(), matches.end(),
+              [](auto& x, auto& y) { return std::pair(x.mine, y.yours) < std::pair(y.mine, x.yours); });
+}
+
 // The heaviest set of matches that rises on both sides. They come sorted by mine, and then by falling yours.
 inline std::vector<Match> heaviest_chain(const std::vector<Match>& matches, int width_yours) {
     using Best = std::pair<float, int>;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <vector>
 
+#include "hmm/corridor.hpp"
 #include "hmm/row.hpp"
 #include "simd.hpp"
 
@@ -25,9 +26,17 @@ struct PairModel {
     const int* partners = nullptr;  // in training: the only match of each letter of a, which is all but forced
 
     static constexpr float INSISTENCE = 1e5f;
+    static constexpr float AT_A_BREAK = 0.05f;  // the weight of a huge gap over letters that are missing
+
+    // A path may close a gap and open another, so where that is cheap, going on must cost more. Otherwise a gap would
+    // gain by its length.
+    float huge_extension(const Row& row, int cursor) const {
+        return EXTENSION[HUGE_GAP] - (row.has_break(cursor) ? AT_A_BREAK : 0);
+    }
 
     // Of a gap in a row, at a cursor.
     float gap_weight(const Row& row, int kind, int cursor) const {
+        if (row.has_break(cursor)) return kind == HUGE_GAP ? AT_A_BREAK : 1e-9f;
         bool at_an_end = kind == HUGE_GAP && (cursor == 0 || cursor == row.length());
         return weight[at_an_end ? GAP_KINDS : kind] * row.gap_factor(kind, cursor);
     }
@@ -47,7 +56,7 @@ public:
     template <class Visitor>
     double run(const Row& a, const Row& b, const PairModel& model, Visitor visitor) {
         double log_total = 0;
-        Corridor corridor(a.codes, b.codes, model.states);
+        Corridor corridor(a.codes, b.codes, {model.odds, model.codes, model.states});
         vectorised([&](auto lanes) { log_total = both_passes(a, b, model, corridor, visitor, lanes); });
         return log_total;
     }
@@ -58,9 +67,11 @@ private:
 
     int length_a = 0, length_b = 0, stride = 0, stride_b = 0, embedded = 0;
     bool turned = false;
-    std::vector<float> of_a, of_b;      // states, then embeddings, by letters; their dot products give a match's odds
-    std::vector<float> gaps_a, gaps_b;  // kinds by the other row's cursors: the weight of taking letters of this one
+    std::vector<float> of_a, of_b;  // states, then embeddings, by letters; their dot products give a match's odds
+    // Kinds by the other row's cursors: the weight of taking letters of this one. A huge gap's extension follows.
+    std::vector<float> gaps_a, gaps_b;
     std::vector<float> table, rolling, shares, odds, boundary, visit;
+    std::vector<long> table_rows;
     std::vector<int32_t> rolling_exponent;
     std::vector<float> forward_total, forward_in_a, forward_in_b;
     std::vector<int32_t> forward_exponent;
@@ -69,7 +80,7 @@ private:
     double both_passes(const Row& a, const Row& b, const PairModel& model, const Corridor& corridor, Visitor& visitor,
                        Lanes<L> lanes) {
         prepare(a, b, model, corridor.cells + 2 * MAX_LANES);
-        if (embedded) tabulate(model.states, lanes);
+        if (embedded) tabulate(corridor, model.states, lanes);
         size_t place = MAX_LANES;
         sweep(corridor, model, lanes,
               [&](int, int low, int size, const float* total, const int32_t* exponent, int offset_b) {
@@ -140,7 +151,9 @@ private:
             for (auto* table : {&forward_total, &forward_in_a, &forward_in_b}) *table = std::vector<float>(cells);
             forward_exponent = std::vector<int32_t>(cells);
         }
-        gaps_a.assign(GAP_KINDS * stride_b, 1.f), gaps_b.assign(GAP_KINDS * stride, 1.f);
+        gaps_a.assign((GAP_KINDS + 1) * stride_b, 1.f), gaps_b.assign((GAP_KINDS + 1) * stride, 1.f);
+        for (int j = 0; j <= length_b; ++j) gaps_a[GAP_KINDS * stride_b + length_b - j] = model.huge_extension(b, j);
+        for (int i = 0; i <= length_a; ++i) gaps_b[GAP_KINDS * stride + i] = model.huge_extension(a, i);
         for (int kind = 0; kind < GAP_KINDS; ++kind) {
             for (int j = 0; j <= length_b; ++j) gaps_a[kind * stride_b + length_b - j] = model.gap_weight(b, kind, j);
             for (int i = 0; i <= length_a; ++i) gaps_b[kind * stride + i] = model.gap_weight(a, kind, i);
@@ -206,12 +219,23 @@ private:
     }
 
     // With embeddings the dot products are most of the work, so they are taken once, and for four letters at a time.
+    // Letters i and j have the entry table_rows[i + 1] + length_b - j, if they are in the corridor or next to it.
     template <int L>
-    void tabulate(int states, Lanes<L>) {
+    void tabulate(const Corridor& corridor, int states, Lanes<L>) {
         using Vector = typename Floats<L>::Vector;
-        table.assign(size_t(length_a + 5) * stride_b, 0.f);
-        for (int first = 1; first <= length_a; first += 4)
-            for (int block = 0; block < length_b; block += L) {
+        table.clear();
+        table_rows.assign(length_a + 5, 0);
+        int earliest = 0, latest = 0;  // the diagonals between which the corridor has these letters of a
+        for (int first = 1; first <= length_a; first += 4) {
+            const int last = lesser(first + 3, length_a);
+            while (corridor.high[earliest] < first - 1) ++earliest;
+            while (latest < length_a + length_b && corridor.low[latest + 1] <= last) ++latest;
+            const int start = greater(length_b - (latest - last) - 1, 0) / L * L;
+            const int stop = lesser(length_b - (earliest - first + 1) + 1, length_b);
+            const size_t size = whole_vectors<L>(stop - start) + 2;
+            for (int i = 0; i < 4; ++i) table_rows[first + i] = long(table.size() + i * size) - start;
+            table.resize(table.size() + 4 * size);
+            for (int block = start; block < stop; block += L) {
                 Vector sums[2][4] = {};
                 for (int part : {0, 1})
                     for (int k = part ? states : 0; k < states + part * embedded; ++k)
@@ -223,16 +247,21 @@ private:
 #pragma omp simd simdlen(L)
                 for (int k = 0; k < 4 * L; ++k) letters[k] *= fast_exp(lesser(greater(likeness[k], -20.f), 20.f));
                 for (int i = 0; i < 4; ++i)
-                    std::memcpy(&table[size_t(first + i) * stride_b + block + 1], letters + i * L, sizeof(Vector));
+                    std::memcpy(&table[table_rows[first + i] + block + 1], letters + i * L, sizeof(Vector));
             }
+        }
+        // No path matches at the cursors before the first letters, so any entries will do there.
+        table_rows[0] = table_rows[1];
+        table_rows[length_a + 1] = table_rows[length_a];
     }
 
-    // The table has a blank all round it, for the cursors at the start in either direction.
     void look_up(int low, int size, int offset_b) {
-        const long step = turned ? -stride_b - 1 : stride_b + 1;
-        const float* first = &table[turned ? size_t(length_a + 1 - low) * stride_b + length_b - offset_b
-                                           : size_t(low) * stride_b + offset_b + 1];
-        for (int k = 0; k < size; ++k) odds[k] = first[k * step];
+        const float* entries = table.data();
+        const long* rows = &table_rows[turned ? length_a + 1 - low : low];
+        if (turned)
+            for (int k = 0; k < size; ++k) odds[k] = entries[rows[-k] + length_b - offset_b - k];
+        else
+            for (int k = 0; k < size; ++k) odds[k] = entries[rows[k] + offset_b + 1 + k];
     }
 
     void insist(int sum, int low, int size, const int* partners) {
@@ -280,10 +309,10 @@ private:
             fresh[k] = total * scale;
             fresh[1 * s + k] = (total + EXTENSION[SHORT_GAP] * short_a) * scale;
             fresh[2 * s + k] = (total + EXTENSION[LONG_GAP] * long_a) * scale;
-            fresh[3 * s + k] = (total + EXTENSION[HUGE_GAP] * far_a) * scale;
+            fresh[3 * s + k] = (total + weight_a[3 * t + k] * far_a) * scale;
             fresh[4 * s + k] = (total + EXTENSION[SHORT_GAP] * short_b) * scale;
             fresh[5 * s + k] = (total + EXTENSION[LONG_GAP] * long_b) * scale;
-            fresh[6 * s + k] = (total + EXTENSION[HUGE_GAP] * far_b) * scale;
+            fresh[6 * s + k] = (total + weight_b[3 * s + k] * far_b) * scale;
         }
     }
 };

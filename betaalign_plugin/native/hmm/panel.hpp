@@ -2,6 +2,7 @@
 // their letters match the same letters of the panel. That takes time in proportion to the rows, not to their cube.
 #pragma once
 
+#include <map>
 #include <utility>
 
 #include "hmm/pairs.hpp"
@@ -15,12 +16,7 @@ public:
     // The family's pairs are a row and a member of the panel; then, for each join, a row from either side of it.
     Panel(const PairHmms& family, const std::vector<float>& weights, int threads)
         : places(family.rows()), family(family), matches(family.pairs.size()), starts(family.rows(), -1) {
-        parallel_for<PairHmm>(matches.size(), family.useful_threads(threads), [&](PairHmm& hmm, int index) {
-            auto& pair = family.pairs[index];
-            const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
-            hmm.run(a, b, family.model(pair),
-                    [&](const Diagonal& diagonal, auto lanes) { add_matches(diagonal, a, b, matches[index], lanes); });
-        });
+        align_pairs(threads);
         for (int row = 0; row < family.rows(); ++row) {
             groups.push_back({std::vector<Column>(family.length(row)), {row}, weights[row]});
             places[row].resize(family.length(row));
@@ -78,6 +74,27 @@ private:
     std::vector<Group> groups;
 
     size_t first_link() const { return matches.size() - (family.rows() - 1); }
+
+    // A pair that is listed again, in either order, is aligned once.
+    void align_pairs(int threads) {
+        std::map<std::pair<int, int>, int> firsts;
+        std::vector<int> first_of;
+        for (auto& pair : family.pairs)
+            first_of.push_back(firsts.emplace(std::minmax(pair.a, pair.b), first_of.size()).first->second);
+        parallel_for<PairHmm>(matches.size(), family.useful_threads(threads), [&](PairHmm& hmm, int index) {
+            if (first_of[index] != index) return;
+            auto& pair = family.pairs[index];
+            const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
+            hmm.run(a, b, family.model(pair),
+                    [&](const Diagonal& diagonal, auto lanes) { add_matches(diagonal, a, b, matches[index], lanes); });
+        });
+        for (int index = 0; index < int(matches.size()); ++index) {
+            if (first_of[index] == index) continue;
+            matches[index] = matches[first_of[index]];
+            if (family.pairs[index].a != family.pairs[first_of[index]].a)
+                for (Match& match : matches[index]) std::swap(match.mine, match.yours);
+        }
+    }
 
     // For each column of mine, by falling columns of yours.
     std::vector<Match> gains(const Group& mine, const Group& yours, int link) const {

@@ -19,10 +19,37 @@ struct Row {
     Sequence codes;
     std::vector<float> profile;  // letters by states
     std::vector<float> context;  // letters by channels, or empty
+    std::vector<int> breaks;     // rising cursors where letters are missing, not deleted
 
     int length() const { return codes.size(); }
     int channels() const { return context.size() / codes.size(); }
     const float* context_of(int letter) const { return &context[size_t(letter) * channels()]; }
+
+    bool has_break(int cursor) const { return std::binary_search(breaks.begin(), breaks.end(), cursor); }
+
+    Row slice(int start, int stop) const {
+        auto part = [&](const auto& values) {
+            const size_t size = values.size() / codes.size();
+            return std::decay_t<decltype(values)>(values.begin() + start * size, values.begin() + stop * size);
+        };
+        Row row{part(codes), part(profile), part(context), {}};
+        for (int cursor : breaks)
+            if (start <= cursor && cursor <= stop) row.breaks.push_back(cursor - start);
+        return row;
+    }
+
+    Row reversed() const {
+        auto turned = [&](const auto& values) {
+            std::decay_t<decltype(values)> result;
+            const size_t size = values.size() / codes.size();
+            for (int letter = length(); letter--;)
+                result.insert(result.end(), values.begin() + letter * size, values.begin() + (letter + 1) * size);
+            return result;
+        };
+        Row row{turned(codes), turned(profile), turned(context), {}};
+        for (auto cursor = breaks.rbegin(); cursor != breaks.rend(); ++cursor) row.breaks.push_back(length() - *cursor);
+        return row;
+    }
 
     float match_factor(int letter) const { return context.empty() ? 1 : factor(context_of(letter)[EAGERNESS]); }
 

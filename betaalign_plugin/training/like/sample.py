@@ -9,9 +9,11 @@ from betaalign_plugin.alphabet import Alphabet, Codes
 from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.parameters import DECODER_ROWS
-from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.engines.routes import Job
+from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.errors import InputError, located
 from betaalign_plugin.formats import infer_alphabet, read_records, sequence_files
+from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import LIMITS
 from betaalign_plugin.training.data import Truth
 
@@ -47,8 +49,10 @@ class Sample:
 
 def aligned(model: Model, family: Sequence[Codes]) -> tuple[Truth, bool]:
     """The model's alignment up to the end of the first row that was cut short, and whether its encoder made it."""
-    decoded = Decoder([model], _SAMPLES)([Row(codes) for codes in family])
+    job = Job(family, Segmenter(Decoder([model], _SAMPLES)), Work())
+    backbone = job.align_backbone(job.backbone_tree())
+    decoded = job.complete(backbone)
     ends = [columns[-1] + 1 for columns in decoded.layout.columns if len(columns) >= _LONGEST]
     present = decoded.layout.present()[:, : min(ends, default=None)]
     sequences = [codes[:length] for codes, length in zip(family, present.sum(axis=1), strict=True)]
-    return Truth(sequences, present), decoded.in_context
+    return Truth(sequences, present), backbone.in_context

@@ -1,4 +1,4 @@
-"""How distinct rows are divided into parts, and how the parts' alignments become one."""
+"""How a backbone's rows are divided into parts, and how the parts' alignments become one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import numpy as np
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.parameters import DECODER_LENGTH
-from betaalign_plugin.engines.progressive import Clade, align_many, merge
+from betaalign_plugin.engines.progressive import Clade, align_clades, merge
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.segments import Segmenter, concatenate
 from betaalign_plugin.parallel import Work
@@ -32,7 +32,7 @@ class Segments:
     bounds: list[list[int]]  # a cursor for each row, from their starts to their ends
 
     @classmethod
-    def plan(cls, rows: Sequence[Row], count: int, segmenter: Segmenter, work: Work) -> Self:
+    def of(cls, rows: Sequence[Row], count: int, segmenter: Segmenter, work: Work) -> Self:
         lengths, cuts = [len(row) for row in rows], []
         if count > 1 and len(rows) > 1 and segmenter.is_long(rows):
             if (step := max(lengths) // (count * _CUTS_TRIED)) > DECODER_LENGTH:
@@ -57,7 +57,7 @@ class Clades:
     nodes: list[int]
 
     @classmethod
-    def plan(cls, tree: GuideTree, count: int) -> Self:
+    def of(cls, tree: GuideTree, count: int) -> Self:
         count = min(count, tree.rows // _ROWS_PER_PART)
 
         def slowest_path(nodes: list[int]) -> int:
@@ -87,12 +87,11 @@ class Clades:
         if len(tips) == 1:
             joined = replace(aligned[0], layout=Layout.of(np.ones((1, aligned[0].layout.width), bool)))
         else:
-            leaves, panel = [clades.get(tip) or rows[tip] for tip in tips], segmenter.decoder.panel(rows, tree, work)
-            joined = align_many(leaves, crown, alphabet, segmenter.align, work, panel)
+            joined = align_clades([clades.get(tip) or rows[tip] for tip in tips], crown, segmenter, work)
         columns = dict(zip(tips, joined.layout.columns, strict=True))
         for node, depths in members.items():
             columns |= {row: columns[node][own] for row, own in zip(depths, layouts[node].columns, strict=True)}
         return replace(joined, layout=Layout([columns[row] for row in range(len(rows))], joined.layout.width))
 
 
-Plan = Segments | Clades
+Division = Segments | Clades

@@ -1,0 +1,87 @@
+"""An alignment that rows are still being added to."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.engines.substitution import Floats, Ints
+
+Columns = NDArray[np.int32]
+INSERTED = -1  # in place of a column
+_MINOR = 0.2  # of the rows that reach a column
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    columns: dict[int, Columns]  # of each row's residues, in the order in which the rows were added
+    confidence: Floats
+
+    @property
+    def width(self) -> int:
+        return len(self.confidence)
+
+    def depth(self) -> Ints:
+        return np.bincount(np.concatenate(list(self.columns.values())), minlength=self.width)
+
+    def occupancy(self, rows: Sequence[Row]) -> Floats:
+        """Per column, the share that has a residue there, of the rows that are known on both sides of it."""
+        starts, stops = [], []
+        for row, columns in self.columns.items():
+            for first, stop in pairwise(sorted({0, *rows[row].breaks, len(columns)})):
+                starts.append(columns[first])
+                stops.append(columns[stop - 1] + 1)
+        changes = np.bincount(starts, minlength=self.width + 1) - np.bincount(stops, minlength=self.width + 1)
+        return np.asarray(self.depth() / np.maximum(changes.cumsum()[:-1], 1))
+
+    def only(self, rows: Iterable[int]) -> tuple["Draft", Ints]:
+        """These rows without the columns that they leave empty, and the columns that are kept."""
+        part = Draft({row: self.columns[row] for row in rows}, self.confidence)
+        used = part.depth() > 0
+        numbers = used.cumsum(dtype=np.int32) - 1
+        columns = {row: numbers[own] for row, own in part.columns.items()}
+        return Draft(columns, self.confidence[used]), np.flatnonzero(used)
+
+    def widened(self, slots: Ints, lengths: Ints) -> tuple["Draft", Columns, Ints]:
+        """With new columns, of confidence 1. Also, where the old columns went, and where each stretch starts.
+
+        Stretches in slot 2j follow column j - 1, and those in slot 2j + 1 lead up to column j.
+        """
+        room = np.bincount(slots // 2, lengths, self.width + 1).astype(np.int32)
+        moved = (room.cumsum(dtype=np.int32) + np.arange(self.width + 1, dtype=np.int32))[:-1]
+        order, starts = slots.argsort(kind="stable"), np.empty(len(slots), np.intp)
+        starts[order] = lengths[order].cumsum() - lengths[order] + slots[order] // 2
+        confidence = np.ones(self.width + int(lengths.sum()))
+        confidence[moved] = self.confidence
+        return Draft({row: moved[own] for row, own in self.columns.items()}, confidence), moved, starts
+
+    def beside(self, others: Iterable["Draft"]) -> "Draft":
+        columns, confidences, width = dict(self.columns), [self.confidence], self.width
+        for other in others:
+            columns |= {row: own + width for row, own in other.columns.items()}
+            confidences.append(other.confidence)
+            width += other.width
+        return Draft(columns, np.concatenate(confidences))
+
+    def packed(self, rows: Sequence[Row]) -> "Draft":
+        """With the insertions at one place sharing columns, whose confidence is 0."""
+        major = self.occupancy(rows) >= _MINOR
+        slots, room = major.cumsum() - major, np.zeros(major.sum() + 1, np.intp)
+
+        def ranks(columns: Columns) -> Ints:
+            return np.asarray(np.arange(len(columns)) - np.searchsorted(slots[columns], slots[columns]))
+
+        for own in self.columns.values():
+            np.maximum.at(room, slots[minor := own[~major[own]]], ranks(minor) + 1)
+        core, moved, starts = Draft({}, self.confidence[major]).widened(2 * np.arange(len(room)), room)
+        confidence = np.zeros(core.width)
+        confidence[moved] = self.confidence[major]
+        places = np.append(moved, 0)
+        columns = {
+            row: np.where(major[own], places[slots[own]], starts[slots[own]] + ranks(own)).astype(np.int32)
+            for row, own in self.columns.items()
+        }
+        return Draft(columns, confidence)

@@ -1,0 +1,77 @@
+"""Which sequences show homology to the rest of their family."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.engines.draft import Draft
+from betaalign_plugin.engines.placement import Placement, Placer
+from betaalign_plugin.engines.plan import Plan
+from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.engines.substitution import Floats, Ints
+
+RELATED_BITS = 8
+_TELLING_BITS = 150  # that an exact copy would score; a shorter sequence may be related and not show it
+_WITNESSES = 4  # of a group
+
+
+@dataclass(frozen=True, eq=False)
+class Relatedness:
+    """Per sequence."""
+
+    bits: Floats  # NaN where there is nothing to compare
+    related: NDArray[np.bool_]
+    telling: NDArray[np.bool_]  # whether it is long enough for "not related" to mean something
+    groups: Ints  # those that are not related to the family, but to each other, have the same number
+
+    def at(self, places: Sequence[int]) -> Self:
+        """A place of -1 stands for an empty sequence."""
+        blanks = np.nan, False, False, -1
+        return type(self)(
+            *(np.append(own, blank)[places] for own, blank in zip(vars(self).values(), blanks, strict=True))
+        )
+
+
+def shows_homology(found: Placement, plan: Plan) -> bool:
+    """Whether a sequence may be added where it was placed. A remote protein gets the benefit of the doubt."""
+    if plan.embeds or not len(plan.family) or plan.groups[found.row] == 0:
+        return True
+    return found.bits >= RELATED_BITS or found.significant
+
+
+def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Relatedness:
+    """`scores` are against all other rows, which lets those of a second family vouch for each other."""
+    plan, count = placer.plan, len(placer.rows)
+    bits, groups = np.full(count, np.nan), np.full(count, -1)
+    bits[list(scores)] = list(scores.values())
+    groups[: len(plan.groups)] = plan.groups
+    related = bits >= RELATED_BITS
+    related[plan.vouched_for] = True
+    related[plan.backbone] |= len(plan.backbone) == 1  # it is what the others are compared with
+    if len(plan.family):
+        members = [row for row in draft.columns if groups[row] == 0]
+        sizes = np.bincount(np.maximum(groups, 0))
+        others = np.flatnonzero((groups > 0) & (sizes[groups] > 1))
+        others = others[groups[others].argsort(kind="stable")]
+        witnesses = others[np.arange(len(others)) - groups[others].searchsorted(groups[others]) < _WITNESSES]
+        if members and len(witnesses):
+            family, best = (
+                Draft({row: draft.columns[row] for row in members}, draft.confidence),
+                np.full(len(sizes), -np.inf),
+            )
+            np.maximum.at(best, groups[witnesses], [found.bits for found in placer.place(family, witnesses)])
+            bits[others] = np.minimum(bits[others], best[groups[others]])
+            related[others] = best[groups[others]] >= RELATED_BITS
+    groups[related] = 0
+    if len(strays := np.flatnonzero(~related & ~np.isnan(bits))):
+        groups[strays] = 1 + placer.similarity.groups(strays)
+    telling = np.array([is_telling(row, placer.similarity.states) for row in placer.rows])
+    return Relatedness(bits, related, telling & ~np.isnan(bits), groups)
+
+
+def is_telling(row: Row, states: int) -> bool:
+    return len(row) * math.log2(states) >= _TELLING_BITS

@@ -1,0 +1,148 @@
+"""How alike the sequences of a family are where they overlap, without aligning them."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import NUCLEOTIDE, Codes
+from betaalign_plugin.engines.substitution import DISTANCES, Ints, Substitution
+from betaalign_plugin.parallel import Work
+
+Table = NDArray[np.float32]
+SAMPLE = 48  # sequences that stand for a large family
+_ALL_PAIRS = 256  # up to so many sequences are compared once and for all
+_QUICK_CELLS, _LONGEST_SCORED = 2e9, 5000  # of local alignments
+_CHANCE_BITS, _SIGNIFICANT_BITS = -6.7, 8  # beyond log2 of a pair's cells: the usual score, and one in 10,000's
+_SKETCH_WORDS, _SKETCH_HITS = 40_000, 1e9
+STRONG = 3  # a strength that leaves no doubt
+
+
+class Scoring(NamedTuple):
+    """Of local alignments."""
+
+    distance: float  # that the scores suit
+    per_bit: int
+    gap_open: int
+    gap_extend: int
+
+
+_PROTEINS, _BASES = Scoring(1.3, 3, 18, 2), Scoring(0.6, 3, 18, 2)  # with about BLOSUM62's gap costs
+LENIENT = Scoring(2, 16, 100, 4)  # ranks nearly saturated nucleotides better, but tells nothing of significance
+
+
+class Comparison(NamedTuple):
+    """Queries by targets."""
+
+    shared: Table  # a local alignment score or a count of k-mers, beyond chance
+    distances: Table  # about the substitutions per site, over the shorter of the two
+    strength: Table  # 1 or more if the likeness is no accident
+
+
+class Similarity:
+    """By Smith-Waterman scores; or by shared k-mers, where those are much quicker and say as much."""
+
+    def __init__(
+        self, sequences: Sequence[Codes], substitution: Substitution, work: Work, scoring: Scoring | None = None
+    ) -> None:
+        self.sequences, self._substitution, self._threads = sequences, substitution, work.threads
+        self.lengths = np.array([len(codes) for codes in sequences])
+        self.states = len(substitution.frequencies)
+        self._of_bases = substitution.alphabet.name == NUCLEOTIDE.name
+        longest, usual, count = self.lengths.max(), np.median(self.lengths), len(sequences)
+        self._by_words = (longest if self._of_bases else max(usual, longest / 10)) > _LONGEST_SCORED
+        self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
+        self._all: Comparison | None = None
+        if not (self._by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
+            sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
+            self._by_words = np.median(self._words(sample, sample).strength) >= STRONG
+        if count <= _ALL_PAIRS:
+            self._all = self(np.arange(count), np.arange(count))
+
+    def __call__(self, queries: Ints, targets: Ints) -> Comparison:
+        if self._all:
+            return Comparison(*(table[queries[:, None], targets] for table in self._all))
+        return self._words(queries, targets) if self._by_words else self._scores(queries, targets)
+
+    def shuffled(self, rows: Ints) -> Ints:
+        """An order by content is as good as random, and the same for any order of the input."""
+        return rows[self._hashes[rows].argsort(kind="stable")]
+
+    def groups(self, rows: Ints) -> Ints:
+        """A label for each row, which those share that a chain of significant likenesses links. 0 is the commonest."""
+        labels, waiting = np.arange(len(rows)), self._hashes[rows].argsort(kind="stable")
+        while len(waiting) > 1:
+            sample, others = waiting[:SAMPLE], waiting[SAMPLE:]
+            linked = (self(rows[sample], rows[sample]).strength >= 1) | np.eye(len(sample), dtype=bool)
+            for _ in range(len(sample).bit_length()):
+                linked = linked @ linked
+            labels[sample] = sample[linked.argmax(axis=1)]
+            if not len(others):
+                break
+            strength = self(rows[others], rows[sample]).strength
+            found = strength.max(axis=1) >= 1
+            labels[others[found]] = labels[sample[strength[found].argmax(axis=1)]]
+            if found.mean() < 0.1:  # the rest are taken to stand alone, so that time does not grow with their square
+                break
+            waiting = others[~found]
+        _, labels, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        return np.asarray(np.argsort(-counts, kind="stable").argsort()[labels])
+
+    @cached_property
+    def _hashes(self) -> NDArray[np.uint64]:
+        return np.frombuffer(b"".join(blake2b(codes.data, digest_size=8).digest() for codes in self.sequences), "<u8")
+
+    @cached_property
+    def _matrix(self) -> NDArray[np.int16]:
+        odds = self._substitution.odds[np.searchsorted(DISTANCES, self._scoring.distance)]
+        return np.asarray(np.rint(self._scoring.per_bit * np.log2(odds)), np.int16)
+
+    @cached_property
+    def _own_scores(self) -> Table:
+        scores = self._matrix.diagonal()[np.concatenate(self.sequences)]
+        sums = np.add.reduceat(scores, self.lengths.cumsum() - self.lengths, dtype=np.float32)
+        return np.minimum(sums, _kernel.HIGHEST_SCORE)
+
+    def _scores(self, queries: Ints, targets: Ints) -> Comparison:
+        _, per_bit, gap_open, gap_extend = self._scoring
+        scores = _kernel.local_scores(*self._both(queries, targets), self._matrix, gap_open, gap_extend, self._threads)
+        most = np.minimum.outer(self._own_scores[queries], self._own_scores[targets])
+        scores = np.where(queries[:, None] == targets, most, scores)
+        cells = np.add.outer(*(np.log2(self.lengths[rows], dtype=np.float32) for rows in (queries, targets)))
+        chance = per_bit * np.maximum(cells + _CHANCE_BITS, 0) * (self._scoring is not LENIENT)
+        shared = np.maximum(scores - chance, per_bit)
+        # Scaled to match the pair HMM's distances in simulations.
+        distances = np.log(np.maximum((most - chance) / shared, 1)) * (0.55 if self._of_bases else 1)
+        return Comparison(shared, distances, scores / (per_bit * (cells + _SIGNIFICANT_BITS)))
+
+    def _words(self, queries: Ints, targets: Ints) -> Comparison:
+        variety, longest = (3.7 if self._of_bases else 14), int(self.lengths.max())
+        k = min(math.ceil(math.log(50 * longest, variety)), 31 if self._of_bases else 12)
+        step = 1 + int(
+            max(longest / _SKETCH_WORDS, min(self.lengths.sum() * _ALL_PAIRS / _SKETCH_HITS, longest / 1000))
+        )
+        counts, sizes = _kernel.shared_words(*self._both(queries, targets), self.states, k, step, self._threads)
+        mine, yours = sizes[: len(queries), None], sizes[len(queries) :]
+        chance = mine * yours * (step / variety**k)
+        shared = np.maximum(counts - chance, 0.5)
+        distances = np.log(np.maximum((np.minimum(mine, yours) - chance) / shared, 1)) / k
+        # Chance matches come in runs, and a biased composition gives more of them.
+        return Comparison(shared, distances, counts / (chance + 6 * np.sqrt(chance) + k / step + 2))
+
+    def _both(self, queries: Ints, targets: Ints) -> tuple[list[Codes], list[Codes]]:
+        return [self.sequences[row] for row in queries], [self.sequences[row] for row in targets]
+
+
+def medoids(distances: Table, count: int, merits: NDArray[np.floating]) -> Ints:
+    """Greedily, those that bring the others nearest to one that is chosen. Each one's gain is scaled by its merit."""
+    nearest, merits, chosen = np.full(len(distances), distances.max()), merits.copy(), []
+    for _ in range(min(count, len(distances))):
+        best = int(((np.maximum(nearest - distances, 0).sum(axis=1) + 1e-6) * merits).argmax())
+        chosen.append(best)
+        nearest, merits[best] = np.minimum(nearest, distances[best]), -1
+    return np.array(chosen)

@@ -1,0 +1,88 @@
+// The cells that a pair HMM fills: a narrow band along anchors, and a bounded share of what lies between them.
+#pragma once
+
+#include "hmm/anchors.hpp"
+#include "hmm/segment_pairs.hpp"
+
+namespace betaalign {
+
+// For each sum of two cursors, the least and the greatest cursor in a. Neither falls, nor rises by more than one.
+struct Corridor {
+    static constexpr int MARGIN = 32;
+    static constexpr size_t MOST_CELLS = 16'000'000;
+
+    std::vector<int> low, high;
+    size_t cells = 0;
+
+    Corridor(const Sequence& a, const Sequence& b, const Odds& odds) {
+        const int length_a = a.size(), length_b = b.size();
+        int i0 = 0, j0 = 0;
+        auto extend_to = [&](int i1, int j1) {
+            for (int sum = low.size(); sum <= i1 + j1; ++sum) {
+                low.push_back(std::max({std::max(i0, sum - j1) - MARGIN, sum - length_b, 0}));
+                high.push_back(std::min({std::min(i1, sum - j0) + MARGIN, sum, length_a}));
+                cells += high.back() - low.back() + 1;
+            }
+            i0 = i1;
+            j0 = j1;
+        };
+        std::vector<Anchor> anchors;
+        if (std::min(length_a, length_b) > 4 * MARGIN) anchors = find_anchors(a, b, odds.states);
+        for (auto [i, j, length] : anchors)
+            for (int step = 0; step < length; step += 8) extend_to(i + step, j + step);
+        extend_to(length_a, length_b);
+        if (cells > MOST_CELLS) narrow(likely_path(a, b, odds, anchors));
+    }
+
+private:
+    // The cursor in a for each sum: along the anchors and the segment pairs between them, with one gap from each to
+    // the next.
+    static std::vector<int> likely_path(const Sequence& a, const Sequence& b, const Odds& odds,
+                                        std::vector<Anchor> anchors) {
+        std::vector<int> path{0};
+        int i = 0, j = 0;
+        auto step = [&](int along_a, int along_b, int count) {
+            for (; count > 0; --count) {
+                if (along_a) path.push_back(++i);
+                if (along_b) path.push_back(i);
+                j += along_b;
+            }
+        };
+        auto follow = [&](Anchor next) {
+            const int both = std::min(next.a - i, next.b - j);
+            step(1, 1, !next.length ? both : i + j ? both / 2 : 0);
+            const int surplus = (next.a - i) - (next.b - j);
+            step(surplus > 0, surplus < 0, std::abs(surplus));
+            step(1, 1, next.a + next.length - i);
+        };
+        anchors.push_back({int(a.size()), int(b.size()), 0});
+        for (Anchor anchor : anchors) {
+            const int i0 = i, j0 = j;
+            if (std::min(anchor.a - i, anchor.b - j) > (anchors.size() > 1 ? MARGIN : 0))
+                for (Anchor pair : chain_segment_pairs({&a[i], &a[0] + anchor.a}, {&b[j], &b[0] + anchor.b}, odds))
+                    follow({i0 + pair.a, j0 + pair.b, pair.length});
+            follow(anchor);
+        }
+        return path;
+    }
+
+    // Keeps as wide a band around the path as fits.
+    void narrow(const std::vector<int>& path) {
+        auto cells_within = [&](int reach) {
+            size_t count = 0;
+            for (size_t sum = 0; sum < path.size(); ++sum)
+                count += std::min(high[sum], path[sum] + reach) - std::max(low[sum], path[sum] - reach) + 1;
+            return count;
+        };
+        int reach = MARGIN / 8;
+        for (int more = 1 << 14; more; more /= 2)
+            if (cells_within(reach + more) <= MOST_CELLS) reach += more;
+        cells = cells_within(reach);
+        for (size_t sum = 0; sum < path.size(); ++sum) {
+            low[sum] = std::max(low[sum], path[sum] - reach);
+            high[sum] = std::min(high[sum], path[sum] + reach);
+        }
+    }
+};
+
+}  // namespace betaalign

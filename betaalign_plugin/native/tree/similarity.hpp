@@ -1,0 +1,143 @@
+// How much two sequences have in common where they overlap, without keeping an alignment.
+#pragma once
+
+#include <numeric>
+
+#include "hmm/anchors.hpp"
+#include "parallel.hpp"
+#include "simd.hpp"
+
+namespace betaalign {
+
+constexpr int16_t HIGHEST_SCORE = 32000;
+
+struct Scoring {
+    const int16_t* scores;  // codes by codes
+    int codes;
+    int16_t open, extend;  // the costs of a gap's first letter, and of each further one
+};
+
+// Smith-Waterman with one target to a lane (Rognes 2011).
+template <int L>
+class LocalScores {
+public:
+    static constexpr int LANES = 2 * L;
+
+    LocalScores(const Scoring& scoring, const std::vector<const Sequence*>& targets) : scoring(scoring) {
+        for (auto* target : targets) width = std::max(width, target->size());
+        profile.assign(scoring.codes * width * LANES, -HIGHEST_SCORE);
+        for (int code = 0; code < scoring.codes; ++code) {
+            const int16_t* scores = scoring.scores + code * scoring.codes;
+            for (size_t lane = 0; lane < targets.size(); ++lane)
+                for (size_t j = 0; j < targets[lane]->size(); ++j)
+                    profile[(code * width + j) * LANES + lane] = scores[(*targets[lane])[j]];
+        }
+    }
+
+    // Only against the targets of up to `used` letters.
+    void score(const Sequence& query, size_t used, int16_t* result) {
+        using Vector = typename Shorts<L>::Vector;
+        const Vector zero = {}, highest = zero + HIGHEST_SCORE;
+        const Vector open = zero + scoring.open, extend = zero + scoring.extend;
+        previous.assign(2 * used * LANES, 0);
+        Vector best = zero;
+        for (int code : query) {
+            const Vector* match = reinterpret_cast<const Vector*>(&profile[code * width * LANES]);
+            Vector* above = reinterpret_cast<Vector*>(previous.data());
+            Vector diagonal = zero, across = zero;
+            for (size_t j = 0; j < used; ++j, above += 2) {
+                Vector here = diagonal + match[j], down = above[1];
+                here = here < highest ? here : highest;
+                best = best > here ? best : here;
+                here = here > zero ? here : zero;
+                const Vector opened = here - open;
+                here = here > down ? here : down;
+                diagonal = above[0];
+                above[0] = here > across ? here : across;
+                down -= extend;
+                across -= extend;
+                above[1] = down > opened ? down : opened;
+                across = across > opened ? across : opened;
+            }
+        }
+        std::memcpy(result, &best, sizeof best);
+    }
+
+private:
+    Scoring scoring;
+    size_t width = 0;
+    std::vector<int16_t> profile;   // codes by places by lanes
+    std::vector<int16_t> previous;  // for each place, the row above: its best paths, and those in a gap
+};
+
+// Fills queries by targets. If they are the same sequences, each pair is scored once, and none with itself.
+inline void local_scores(const std::vector<Sequence>& queries, const std::vector<Sequence>& targets,
+                         const Scoring& scoring, int threads, float* table) {
+    const bool symmetric = queries == targets;
+    const int lanes = 2 * active_lanes, count = targets.size();
+    std::vector<int> order(count);
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return targets[a].size() < targets[b].size(); });
+    constexpr int QUERIES = 128;  // to a task
+    const int blocks = (count + lanes - 1) / lanes, tasks = blocks * ((queries.size() + QUERIES - 1) / QUERIES);
+    parallel_for<char>(tasks, threads, [&](char, int task) {
+        const int first = task % blocks * lanes, last = std::min(first + lanes, count - symmetric);
+        // A block takes as long as its longest target, so the longer of a pair is the query.
+        const int start = std::max(task / blocks * QUERIES, symmetric ? first + 1 : 0);
+        const int stop = std::min<int>((task / blocks + 1) * QUERIES, queries.size());
+        if (start >= stop || first >= last) return;
+        std::vector<const Sequence*> block;
+        for (int rank = first; rank < last; ++rank) block.push_back(&targets[order[rank]]);
+        vectorised([&](auto width) {
+            LocalScores<decltype(width)::value> scorer(scoring, block);
+            int16_t scores[2 * MAX_LANES];
+            for (int rank = start; rank < stop; ++rank) {
+                const size_t query = symmetric ? order[rank] : rank;
+                const int end = symmetric ? std::min(last, rank) : last;
+                scorer.score(queries[query], targets[order[end - 1]].size(), scores);
+                for (int other = first; other < end; ++other) {
+                    table[query * count + order[other]] = scores[other - first];
+                    if (symmetric) table[size_t(order[other]) * count + query] = scores[other - first];
+                }
+            }
+        });
+    });
+}
+
+// A sequence's k-mers, hashed and sorted. Of long sequences only one k-mer in `step` is kept, the same ones in each.
+inline std::vector<uint64_t> sketch(const Sequence& sequence, int states, int k, int step) {
+    std::vector<uint64_t> hashes;
+    for_each_word(sequence, states, k, [&](uint64_t word, int) {
+        const uint64_t hash = (word + 1) * 0x9e3779b97f4a7c15;
+        if ((hash >> 32) * step >> 32 == 0) hashes.push_back(hash);
+    });
+    std::sort(hashes.begin(), hashes.end());
+    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+    return hashes;
+}
+
+// Adds to queries by targets the number of k-mers in both sketches, and gives each sketch's size, the queries' first.
+inline void shared_words(const std::vector<Sequence>& queries, const std::vector<Sequence>& targets, int states, int k,
+                         int step, int threads, float* table, float* sizes) {
+    std::vector<std::vector<uint64_t>> sketches(targets.size());
+    parallel_for<char>(targets.size(), threads,
+                       [&](char, int target) { sketches[target] = sketch(targets[target], states, k, step); });
+    std::vector<std::pair<uint64_t, int>> index;
+    for (size_t target = 0; target < targets.size(); ++target) {
+        sizes[queries.size() + target] = sketches[target].size();
+        for (uint64_t hash : sketches[target]) index.push_back({hash, target});
+    }
+    std::sort(index.begin(), index.end());
+    parallel_for<char>(queries.size(), threads, [&](char, int query) {
+        const auto own = sketch(queries[query], states, k, step);
+        float* counts = table + size_t(query) * targets.size();
+        auto entry = index.begin();
+        for (uint64_t hash : own)
+            for (entry = std::lower_bound(entry, index.end(), std::pair{hash, 0});
+                 entry != index.end() && entry->first == hash; ++entry)
+                ++counts[entry->second];
+        sizes[query] = own.size();
+    });
+}
+
+}  // namespace betaalign

@@ -1,0 +1,61 @@
+"""Find the circular genomes that start elsewhere than their relatives: one end matches the others' opposite end."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import Codes
+
+_SHORTEST = 100  # bases
+_WHOLE = 0.8  # of the other's length, which each of two whole genomes has
+_SAME_START = 20  # bases apart
+_FLANK, _LONGEST_ALIGNED = 10, 3000
+
+
+def find_rotations(sequences: Sequence[Codes]) -> dict[int, int]:
+    """For each such record, the position that most of the others start at; in a tie, that of the first."""
+    lengths = np.array([len(codes) for codes in sequences])
+    rising = np.sort(lengths)
+    usual = rising[np.searchsorted(rising.cumsum(), rising.sum() / 2)]
+    whole = np.flatnonzero((lengths >= max(_WHOLE * usual, _SHORTEST)) & (_WHOLE * lengths <= usual)).tolist()
+
+    def starts_of(reference: int) -> dict[int, int]:
+        return {row: row != reference and _start_in(sequences[row], sequences[reference]) for row in whole}
+
+    if len(whole) < 2 or not any((starts := starts_of(whole[0])).values()):
+        return {}
+    shifts = np.array([-start % lengths[row] for row, start in starts.items()])
+    alike = np.diff(np.sort(shifts).searchsorted([shifts - _SAME_START, shifts + _SAME_START]), axis=0)
+    if commonest := int(alike.argmax()):
+        starts = starts_of(whole[commonest])
+    return {row: int(start) for row, start in starts.items() if start}
+
+
+def _start_in(codes: Codes, reference: Codes) -> int:
+    """0 unless the record wraps round."""
+    main = _kernel.anchors(reference, codes, 4)
+    if not len(main):
+        return 0
+    first, last = main[0, :2], main[-1, :2] + main[-1, 2]
+    if len(tail := _kernel.anchors(reference[: first[0]], codes[last[1] :], 4)):
+        before, after = last, tail[0, :2] + (0, last[1])
+    elif len(head := _kernel.anchors(reference[last[0] :], codes[: first[1]], 4)):
+        before, after = head[-1, :2] + head[-1, 2] + (last[0], 0), first
+    else:
+        return 0
+    # Between two anchors, the record runs through the reference's end and into its start.
+    ending, starting = reference[before[0] - _FLANK :], reference[: after[0] + _FLANK]
+    start = max(before[1] - _FLANK, 0)
+    return int(start + _seam(codes[start : after[1] + _FLANK], ending, starting)) % len(codes)
+
+
+def _seam(between: Codes, ending: Codes, starting: Codes) -> int:
+    joined = np.concatenate([ending, starting])
+    if max(len(joined), len(between)) > _LONGEST_ALIGNED:
+        return len(between) * len(ending) // len(joined)
+    from Bio.Align import PairwiseAligner
+
+    aligner = PairwiseAligner(mismatch_score=-1, open_gap_score=-4, extend_gap_score=-0.5)
+    theirs, ours = aligner.align(joined.astype(np.int32), between.astype(np.int32))[0].coordinates
+    return round(float(np.interp(len(ending), theirs, ours)))

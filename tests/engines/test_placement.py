@@ -1,0 +1,158 @@
+"""Fragments, runs of N and strangers, in families on both sides of each size at which the route changes."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from betaalign_plugin.aligner import Aligner
+from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
+from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.prepare.direction import reverse_complement
+from betaalign_plugin.scoring import correct_columns, score
+
+SHAPES = [
+    *(("nucleotide", rows, length) for rows, length in [(2, 300), (24, 300), (25, 300), (5, 1950), (5, 2100)]),
+    *(("protein", rows, length) for rows, length in [(3, 150), (24, 150), (25, 150), (3, 2100), (301, 90)]),
+]
+shapes = pytest.mark.parametrize(("alphabet", "rows", "length"), SHAPES)
+
+
+@pytest.fixture
+def family(simulated, alphabet, rows, length):
+    truth = simulated(alphabet, rows=rows, root_length=length, branch_length=[0.005, 0.03], longest_indel=10)
+    return [record.letters for record in truth.records]
+
+
+def outcome(sequences, **request):
+    warnings = []
+    records = [Record(f"s{row}", letters) for row, letters in enumerate(sequences)]
+    return Aligner().align(records, Request(**request), warnings.append), warnings
+
+
+def agreement(test, reference, rows):
+    """The share of the reference's pairs among these rows that the test has."""
+
+    def part(alignment):
+        texts = list(alignment.rows())
+        return Alignment.from_rows([f"s{row}" for row in rows], [texts[row] for row in rows])
+
+    return score(part(test), part(reference)).sp
+
+
+@shapes
+def test_an_exact_piece_lands_on_its_source(aligned, family, length):
+    rng, size = np.random.default_rng(0), min(length // 4, 60)
+    sources = [(int(rng.integers(len(family))), int(rng.integers(length // 2))) for _ in range(6)]
+    columns = aligned([*family, *(family[row][start : start + size] for row, start in sources)]).layout.columns
+    for own, (row, start) in zip(columns[len(family) :], sources, strict=True):
+        assert (own == columns[row][start : start + size]).mean() > 0.9
+
+
+@shapes
+@pytest.mark.parametrize("change", ["masked", "fragment", "unrelated", "reversed"])
+def test_one_odd_record_leaves_the_others_as_they_were(aligned, letters, family, alphabet, length, change):
+    unknown, third = "N" if alphabet == "nucleotide" else "X", length // 3
+    odd = {
+        "masked": family[0][:third] + unknown * third + family[0][2 * third :],
+        "fragment": family[0][third : 2 * third],
+        "unrelated": letters(length, ALPHABETS[alphabet].states),
+        "reversed": reverse_complement(family[0]) if alphabet == "nucleotide" else family[0][::-1],
+    }[change]
+    assert agreement(aligned([*family, odd]), aligned(family), range(len(family))) > 0.995
+
+
+@pytest.mark.parametrize(("length", "size", "count"), [(80, 12, 4), (1500, 150, 40), (30_000, 22, 3), (6000, 250, 30)])
+def test_pieces_of_one_sequence_add_no_columns(aligned, letters, length, size, count):
+    whole = letters(length, PROTEIN.states) if length < 100 else letters(length)
+    starts = np.random.default_rng(0).choice(length - size, count, replace=False).tolist()
+    alignment = aligned([whole, *(whole[start : start + size] for start in starts)])
+    assert [own.tolist() for own in alignment.layout.columns[1:]] == [[*range(at, at + size)] for at in starts]
+    assert (alignment.confidence > 0.9).mean() > 0.95
+
+
+def test_a_tiny_sequence_stays_in_one_piece(aligned):
+    assert list(aligned(["GGCATT", "CA"]).rows())[1] == "--CA--"
+
+
+@pytest.mark.parametrize("intron", [300, 9000])
+def test_a_spliced_copy_has_its_exons_on_the_gene(aligned, letters, mutated, intron):
+    exons = [letters(size) for size in (40, 150, 90, 60)]
+    gene = letters(50) + "".join(exon + letters(intron) for exon in exons)
+    alignment = aligned([gene, mutated("".join(exons), 0.02)])
+    assert alignment.layout.width == len(gene)
+    assert alignment.layout.columns[1][[20, 100, 230, 310]].tolist() == [
+        at + 50 + number * intron for number, at in enumerate([20, 100, 230, 310])
+    ]
+
+
+@pytest.mark.parametrize("length", [1900, 2100, 35_000])
+@pytest.mark.parametrize("relatives", [1, 26])
+def test_a_domain_is_found_inside_a_long_protein(aligned, letters, mutated, length, relatives):
+    long, start = letters(length, PROTEIN.states), length // 3
+    domains = [mutated(long[start : start + 150], 0.3, PROTEIN.states) for _ in range(relatives)]
+    own, *others = aligned([long, *domains]).layout.columns
+    assert all((columns == own[start : start + 150]).mean() > 0.9 for columns in others)
+
+
+def test_genomes_that_all_have_runs_of_n_fill_each_other_in(aligned, letters, mutated):
+    whole = letters(5000)
+    genomes = [mutated(whole, 0.004) for _ in range(8)]
+    masked = [text[: 500 * k] + "N" * 900 + text[500 * k + 900 :] for k, text in enumerate(genomes)]
+    assert list(aligned([*masked, "N" * 300]).rows()) == [*masked, "N" * 300 + "-" * 4700]
+
+
+def test_reads_without_a_reference_are_laid_end_to_end(aligned, letters):
+    whole, starts = letters(3000), range(0, 2701, 75)
+    alignment = aligned([whole[start : start + 300] for start in starts])
+    assert [(int(own[0]), int(own[-1])) for own in alignment.layout.columns] == [(at, at + 299) for at in starts]
+
+
+def test_related_insertions_of_fragments_share_columns_and_others_do_not(aligned, letters, mutated):
+    whole, shared = letters(1200), letters(40)
+    pieces = [mutated(whole[400:600] + inserted + whole[600:800], 0.02) for inserted in (shared, shared, letters(40))]
+    _, _, first, second, third = aligned([whole, mutated(whole), *pieces]).layout.columns
+    assert (first[205:235] == second[205:235]).all()
+    assert len(set(first[205:235]) & set(third)) < 10
+
+
+def test_the_copy_of_a_repeat_is_in_doubt(aligned, letters, mutated):
+    left, unit, right = letters(600), letters(170), letters(600)
+    copies = [mutated(unit, 0.005) for _ in range(20)]
+    kept = [range(20), [*range(4), *range(9, 20)], [*range(13), *range(16, 20)], range(20)]
+    rows = [mutated(left + "".join(copies[k] for k in own) + right, 0.01) for own in kept]
+    places = [np.r_[:600, *(np.arange(170) + 600 + 170 * k for k in own), 4000:4600].astype(np.int32) for own in kept]
+    alignment = aligned(rows)
+    right = correct_columns(alignment, Alignment(alignment.records, Layout(places, 4600)))
+    sure = alignment.confidence >= 0.9
+    assert sure[:550].all() and right[sure].mean() > 0.95
+
+
+def test_a_fragments_doubt_is_in_the_confidence_and_the_ensemble(letters):
+    unit = letters(100)
+    result, _ = outcome([letters(300) + unit + letters(300) + unit + letters(300), unit[20:80]], ensemble=True)
+    assert result.alignment.confidence[[350, 750]].max() < 0.6 < result.alignment.confidence[100]
+    assert {int(sample.layout.columns[1][30]) for sample in result.ensemble} == {350, 750}
+
+
+def test_strangers_are_named_and_keep_to_their_own_columns(letters, mutated):
+    first, second = letters(400), letters(400)
+    sequences = [*(mutated(first) for _ in range(6)), *(mutated(second) for _ in range(3)), letters(400)]
+    result, (two_families, stranger) = outcome(sequences)
+    assert "two families; these 3" in two_families and "record 7 ('s6')" in two_families
+    assert stranger == "no sign of homology to the other sequences: record 10 ('s9')"
+    assert result.relatedness.related.tolist() == [True] * 6 + [False] * 4
+    assert np.bincount(result.alignment.layout.present().sum(axis=0))[[6, 3, 1]].tolist() == [400] * 3
+    assert result.route == "decoder+placement"
+
+
+@given(st.data())
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+def test_any_mix_of_pieces_and_runs_gets_a_valid_alignment_in_any_order(aligned, data):
+    whole = "".join(np.random.default_rng(0).choice(list("ACGT"), 400))
+    stretch = st.builds(lambda start, size: whole[start : start + size], st.integers(0, 399), st.integers(1, 400))
+    part = stretch | st.integers(1, 200).map(lambda size: "N" * size) | st.text("ACGTN", min_size=1, max_size=30)
+    rows = data.draw(st.lists(st.lists(part, min_size=1, max_size=4).map("".join), min_size=1, max_size=7))
+    rows_back = list(aligned(rows[::-1], threads=2, alphabet="dna").rows())
+    assert rows_back == list(aligned(rows, alphabet="dna").rows())[::-1]
