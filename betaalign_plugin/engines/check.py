@@ -1,15 +1,20 @@
 """Place each row of a backbone again, against the others, and compare that with where it stands."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from betaalign_plugin.engines.draft import Draft
-from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
+from betaalign_plugin.engines.placement import Placement, Placer
+from betaalign_plugin.engines.plan import Route
 from betaalign_plugin.engines.substitution import Ints
 
 _FAR = 12  # full columns; nearer alternatives are the business of the backbone's own confidence
 _SURE, _MISPLACED = 0.9, 12  # so many residues that surely belong far off make a row misplaced
+_RARE, _STRAYS = 0.3, 6  # and so many lone ones that surely belong in columns which under this share of the rows have
 _NOISE = 0.05
 
 
@@ -20,20 +25,40 @@ class Checked(NamedTuple):
 
 
 def check(draft: Draft, placer: Placer) -> Checked:
-    positions = draft.depth().cumsum() / len(draft.columns)
+    depth = draft.depth()
+    positions = depth.cumsum() / len(draft.columns)
+    # Clades are merged without their insertions, so two related ones may never have met.
+    unmet = (depth < _RARE * len(draft.columns)) & (placer.plan.route is Route.CLADES)
+    counts = cache(lambda: draft.counts(placer.rows, len(placer.substitution.shares)))
     doubt, misplaced, bits = np.zeros(draft.width), [], {}
     for found in placer.place(draft, np.fromiter(draft.columns, np.intp)):
         own, bits[found.row] = draft.columns[found.row], found.bits
-        far = np.abs(positions[found.places] - positions[own[found.residues]]) > _FAR
-        if not far.any():
+        stands = own[found.residues]
+        far = np.abs(positions[found.places] - positions[stands]) > _FAR
+        strays = unmet[found.places] & (depth[stands] == 1)
+        if not (elsewhere := far | strays).any():
             continue
-        elsewhere = np.bincount(found.residues[far], found.probabilities[far], len(own))
-        if (found.probabilities[far] > _SURE).sum() >= _MISPLACED and not placer.plan.embeds:
+        sure = found.probabilities > _SURE
+        objects = (sure & far).sum() >= _MISPLACED or (sure & strays).sum() >= _STRAYS
+        if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts()) >= _STRAYS:
             misplaced.append(found.row)
         else:
-            doubt[own] = np.maximum(doubt[own], elsewhere)
-            np.maximum.at(doubt, found.places[far], found.probabilities[far])
+            masses = np.bincount(found.residues[elsewhere], found.probabilities[elsewhere], len(own))
+            doubt[own] = np.maximum(doubt[own], masses)
+            np.maximum.at(doubt, found.places[elsewhere], found.probabilities[elsewhere])
     if len(misplaced) == len(draft.columns):  # one has to stay, for the others to be placed on
         misplaced.remove(max(misplaced, key=lambda row: len(draft.columns[row])))
     confidence = np.where(doubt > _NOISE, np.minimum(draft.confidence, np.maximum(1 - doubt, 0)), draft.confidence)
     return Checked(Draft(draft.columns, confidence), np.array(misplaced, np.intp), bits)
+
+
+def _gain(found: Placement, own: Columns, letters: Codes, counts: NDArray[np.int32]) -> int:
+    """In identical pairs. A move from one copy of a repeat to another brings none."""
+    moves = found.columns != own
+    lands = moves & (found.columns != INSERTED)
+    meets_itself = np.isin(
+        found.columns[lands].astype(np.intp) << 8 | letters[lands], own.astype(np.intp) << 8 | letters
+    )
+    return int(
+        (counts[found.columns[lands], letters[lands]] - meets_itself).sum() - (counts[own, letters][moves] - 1).sum()
+    )

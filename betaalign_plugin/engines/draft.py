@@ -27,6 +27,13 @@ class Draft:
     def depth(self) -> Ints:
         return np.bincount(np.concatenate(list(self.columns.values())), minlength=self.width)
 
+    def counts(self, rows: Sequence[Row], codes: int) -> NDArray[np.int32]:
+        """Columns by codes."""
+        table = np.zeros((self.width, codes), np.int32)
+        for row, own in self.columns.items():
+            table[own, rows[row].codes] += 1
+        return table
+
     def occupancy(self, rows: Sequence[Row]) -> Floats:
         """Per column, the share that has a residue there, of the rows that are known on both sides of it."""
         starts, stops = [], []

@@ -13,7 +13,8 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Ints
 
 _FIRST_ROUND = 8
-_LONG, _NEARBY = 10, 8  # residues of an insertion that is aligned to others, and columns between rival ones
+_LONG, _HUGE = 10, 300  # residues of an insertion; from the first length on, it is aligned to its rivals
+_NEARBY = 8  # columns
 _TURNS = 3  # that a sequence waits for its rivals
 _LIKELY_SHARED = 0.7  # the confidence of a column whose residues were put together, or kept apart, by a rule
 
@@ -54,8 +55,10 @@ def grow(
                 continue
             accepted.append(arrival._replace(has_rival=bool(claimed[slots].any())))
             extenders += [arrival.row] * bool(slots)
-            for slot in slots:
-                claimed[max(slot - _NEARBY, 0) : slot + _NEARBY + 1] = True
+            for slot, insertion in zip(slots, arrival.long, strict=True):
+                # The same insertion may be found a little way off, and an overhang of another length much farther.
+                reach = insertion.length if insertion.length >= _HUGE else _NEARBY
+                claimed[max(slot - reach, 0) : slot + reach + 1] = True
         draft, queue = _with_arrivals(draft, accepted, placer.rows), rivals + queue
         if not queue and unfit and extenders and can_grow:  # the alignment may now reach some that it did not
             reached = placer.similarity(np.array(unfit), np.array(extenders)).strength.max(axis=1) >= 1

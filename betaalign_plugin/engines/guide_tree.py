@@ -182,10 +182,13 @@ def distances_in(layout: Layout, sequences: Sequence[Codes], states: int) -> Dis
             row[numbers[layout.columns[leaf][kept]]] = sequences[leaf][kept]
         return rows
 
+    def count(mine: NDArray[np.bool_], yours: NDArray[np.bool_]) -> NDArray[np.float32]:
+        return mine.astype(np.float32) @ yours.astype(np.float32).T
+
     def distances(first: list[int], second: list[int]) -> NDArray[np.float32]:
         mine, yours = table(first), table(second)
-        both = np.float32(mine < states) @ np.float32(yours < states).T
-        same = sum(np.float32(mine == state) @ np.float32(yours == state).T for state in range(states))
+        both = count(mine < states, yours < states)
+        same = sum(count(mine == state, yours == state) for state in range(states))
         saturation = np.minimum((1 - (same + 1) / (both + 1 / (1 - unrelated))) / unrelated, 0.95)
         return np.asarray(unrelated * saturation / (1 - saturation), np.float32)
 

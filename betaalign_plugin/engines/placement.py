@@ -23,6 +23,8 @@ _RELATIVES = 8
 _CANDIDATES, _CANDIDATE_CELLS = 64, 3e10  # relatives are sought among at least so many rows, and more if that is cheap
 _CLOSEST = 0.02  # substitutions per site, so that a read may have errors
 _LETTER_WEIGHT = 0.85  # more than between two sequences, as a profile says more; it shows remote homology better
+# Bits per residue, past that length, that the composition of a long stranger can bring.
+_NOISE, _QUIET_LENGTH = 0.04, 1000
 _BATCH_LETTERS = 300_000
 _NONE = np.zeros(0, np.float32)
 
@@ -124,7 +126,7 @@ class Placer:
             yield Placement(
                 row,
                 columns[starts[number] : starts[number + 1]],
-                log_odds[number] / math.log(2),
+                log_odds[number] / math.log(2) - _NOISE * max(len(rows[number]) - _QUIET_LENGTH, 0),
                 candidates[closest[number]],
                 strength[number] >= 1,
                 residues[own] - starts[number],

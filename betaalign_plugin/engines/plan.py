@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.embeddings.scorer import Embedder
 from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
 from betaalign_plugin.engines.rows import Row
@@ -22,7 +23,7 @@ _SCATTERED = 0.7  # short sequences share at most this much with each other, of 
 _CLOSE = 0.5  # substitutions per site, within which letters alone place a fragment surely
 _FAMILY_SHARE = 1 / 3  # of the sequences, for a group to be the family that others are measured against
 _SHORTEST_TOLD = 40  # residues, under which even an exact piece may not be significant
-_STAGGER, _STAGGER_PAIRS = 0.35, 12  # the share of a sequence that sticks out, and the pairs that are looked at
+_STAGGER, _STAGGER_PAIRS = 0.3, 12  # the share of a sequence that sticks out, and the pairs that are looked at
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
 _POOL_ROWS, _POOL_LETTERS = 600, 150_000  # among which representatives are chosen
@@ -138,20 +139,28 @@ def _are_scattered(short: Ints, longer: Ints, similarity: Similarity) -> bool:
 
 
 def _are_staggered(rows: Ints, similarity: Similarity) -> bool:
-    """Whether sequences of about one length overlap like reads, each sticking out at an end of the other."""
+    """Whether sequences of about one length are like reads: some do not overlap, and others only at their ends."""
     sample = similarity.shuffled(rows)[:SAMPLE]
-    firsts, seconds = np.nonzero(np.triu(similarity(sample, sample).strength >= 1, 1))
-    if not len(firsts) or similarity.lengths[sample].max() < 2 * _SHORTEST_TOLD:
+    alike = similarity(sample, sample).strength >= 1
+    pairs = sample[np.argwhere(np.triu(alike, 1))]
+    if alike.all() or not len(pairs):
         return False
-    staggers = []
-    for first, second in zip(
-        *(sample[side[:: 1 + len(side) // _STAGGER_PAIRS]] for side in (firsts, seconds)), strict=True
-    ):
-        a, b = similarity.sequences[first], similarity.sequences[second]
-        if len(anchors := _kernel.anchors(a, b, similarity.states)):
-            before, after = anchors[0, 0] - anchors[0, 1], len(b) - anchors[-1, 1] - len(a) + anchors[-1, 0]
-            staggers.append(before * after > 0 and min(abs(before), abs(after)) > _STAGGER * min(len(a), len(b)))
-    return sum(staggers) > len(staggers) / 3
+    tried = [
+        _dovetail(*(similarity.sequences[row] for row in pair), similarity.states)
+        for pair in pairs[:: 1 + len(pairs) // _STAGGER_PAIRS]
+    ]
+    return sum(tried) > len(tried) / 3
+
+
+def _dovetail(a: Codes, b: Codes, states: int) -> bool:
+    """Whether each sticks out at an end of the other, and anchors run through nearly all of their overlap."""
+    anchors = _kernel.anchors(a, b, states)
+    if not len(anchors):
+        return False
+    before, after = anchors[0, :2], np.array([len(a), len(b)]) - anchors[-1, :2] - anchors[-1, 2]
+    anchored = len(a) - before[0] - after[0]
+    sticks_out = min(np.ptp(before), np.ptp(after)) > _STAGGER * min(len(a), len(b))
+    return bool(sticks_out and before.argmin() != after.argmin() and before.min() + after.min() < anchored / 2)
 
 
 def _is_clear(family: Ints, similarity: Similarity) -> bool:

@@ -19,6 +19,7 @@ from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.plan import Route, make_plan
 from betaalign_plugin.engines.progressive import align_clades
 from betaalign_plugin.engines.relatedness import Relatedness, is_telling, relatedness_of, shows_homology
+from betaalign_plugin.engines.repeats import with_nested_gaps
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
 from betaalign_plugin.engines.saturation import align_saturated, saturated_tree
 from betaalign_plugin.engines.segments import Segmenter
@@ -128,6 +129,8 @@ class Job:
         if len(plan.backbone) > 1:
             draft, misplaced, bits = check(draft, self._placer)
         draft, placed_bits = self._grown(draft, misplaced, plan.placed)
+        if not plan.embeds:
+            draft = with_nested_gaps(draft, self.rows, len(self._placer.substitution.shares))
         relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
         foreign = list(self._foreign(relatedness, draft))
 

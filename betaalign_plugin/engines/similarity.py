@@ -132,7 +132,7 @@ class Similarity:
         shared = np.maximum(counts - chance, 0.5)
         distances = np.log(np.maximum((np.minimum(mine, yours) - chance) / shared, 1)) / k
         # Chance matches come in runs, and a biased composition gives more of them.
-        return Comparison(shared, distances, counts / (chance + 6 * np.sqrt(chance) + k / step + 2))
+        return Comparison(shared, distances, counts / (2 * chance + 6 * np.sqrt(chance) + k / step + 2))
 
     def _both(self, queries: Ints, targets: Ints) -> tuple[list[Codes], list[Codes]]:
         return [self.sequences[row] for row in queries], [self.sequences[row] for row in targets]

@@ -10,6 +10,7 @@ from betaalign_plugin.alphabet import Codes
 _SHORTEST = 100  # bases
 _WHOLE = 0.8  # of the other's length, which each of two whole genomes has
 _SAME_START = 20  # bases apart
+_PROOF = 32  # bases of exact matches across the ends
 _FLANK, _LONGEST_ALIGNED = 10, 3000
 
 
@@ -38,9 +39,9 @@ def _start_in(codes: Codes, reference: Codes) -> int:
     if not len(main):
         return 0
     first, last = main[0, :2], main[-1, :2] + main[-1, 2]
-    if len(tail := _kernel.anchors(reference[: first[0]], codes[last[1] :], 4)):
+    if (tail := _kernel.anchors(reference[: first[0]], codes[last[1] :], 4))[:, 2].sum() >= _PROOF:
         before, after = last, tail[0, :2] + (0, last[1])
-    elif len(head := _kernel.anchors(reference[last[0] :], codes[: first[1]], 4)):
+    elif (head := _kernel.anchors(reference[last[0] :], codes[: first[1]], 4))[:, 2].sum() >= _PROOF:
         before, after = head[-1, :2] + head[-1, 2] + (last[0], 0), first
     else:
         return 0

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _LEAST_RNA_DISTANCE, _LEAST_PROTEIN_DISTANCE = 0.2, 0.7
 _LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to call for embeddings
 # The encoder's log odds of "natural" average -1.3 in simulated families and 0.9 in HOMSTRAD's, each give or take 0.8.
-_PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.08
+_PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
 # Where a pair's own are not estimated: its distance, and the weights of short, long, huge and terminal gaps.
 EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
 _KEPT_LETTERS = 500_000  # whose contexts are held for another use

@@ -50,8 +50,8 @@ public:
         std::partial_sum(spanning.begin(), spanning.end(), spanning.begin());
     }
 
-    // The columns from start to stop that the query probably has, or else all that hold a letter.
-    Target target(const Kin& kin, int start, int stop, bool all_columns) const {
+    // The columns from start to stop that the query probably has, and all that hold a letter in the range `whole`.
+    Target target(const Kin& kin, int start, int stop, std::pair<int, int> whole = {}) const {
         Tally tally(start, stop, states, family.channels), skeleton(start, stop, 0, 0);
         const float each = kin.family_weight / rows.size();
         for (auto [row, weight] : kin.relatives) add(tally, row, weight);
@@ -67,7 +67,8 @@ public:
             const float held = tally.held[at];
             broken |= spanning[column] == 0;
             if (held < each / 2) continue;
-            if (!all_columns && !skeleton.held[at] && held < USUAL * tally.reached[at]) continue;
+            const bool usual = skeleton.held[at] || held >= USUAL * tally.reached[at];
+            if (!usual && (column < whole.first || column >= whole.second)) continue;
             if (broken && !target.columns.empty()) target.row.breaks.push_back(target.columns.size());
             broken = false;
             target.columns.push_back(column);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
+#include <utility>
 
 #include "hmm/pairs.hpp"
 #include "placement/backbone.hpp"
@@ -23,7 +25,7 @@ public:
     // A seed other than 0 draws a placement at random, in place of the best.
     Placement place(PairHmm& hmm, const Row& query, const Kin& kin, const PairModel& model, uint64_t seed) {
         auto [start, stop] = window(query, kin, model.states);
-        const Target target = backbone.target(kin, start, stop, false);
+        const Target target = backbone.target(kin, start, stop);
         Placement placement = align(hmm, query, target, model);
         // Backwards, a sequence keeps its composition and its repeats, and loses its homology.
         if (kin.in_doubt) placement.log_odds -= align(hmm, query.reversed(), target, model).log_odds;
@@ -123,19 +125,33 @@ private:
             while (replaced[start]) ++start;
             for (int matched = 0; stop < length && matched < FLANK; ++stop)
                 matched = columns[stop] < 0 ? 0 : matched + 1;
-            residue = stop - 1;
+            const int inserted = std::exchange(residue, stop - 1);
             const int first = columns[start], last = columns[stop - 1];
             if (first < 0 || last < 0) continue;
-            const Target all = backbone.target(kin, first, last + 1, true);
-            const Target usual = backbone.target(kin, first, last + 1, false);
-            if (all.columns.size() == usual.columns.size()) continue;
             const float weights[] = {model.weight[0], model.weight[1], model.weight[2], model.weight[2]};
             const PairModel pinned{model.odds, model.codes, model.states, weights};
             const Row stretch = query.slice(start, stop);
-            const Placement wide = align(hmm, stretch, all, pinned);
-            if (wide.log_odds <= align(hmm, stretch, usual, pinned).log_odds) continue;
+            const Target usual = backbone.target(kin, first, last + 1);
+            std::optional<double> bar;
+            Placement best;
+            size_t tried = usual.columns.size();
+            // Each further stretch of columns costs a gap, so those right at the insertion are tried alone first.
+            for (int reach : {1, FLANK / 2}) {
+                int after = inserted;
+                while (columns[after] < 0) ++after;
+                const int left = columns[std::max(inserted - reach, start)];
+                const int right = std::max(columns[std::min(after + reach - 1, stop - 1)], columns[after]);
+                const Target wider = backbone.target(kin, first, last + 1, {left, right});
+                if (wider.columns.size() == std::exchange(tried, wider.columns.size())) continue;
+                if (!bar) bar = align(hmm, stretch, usual, pinned).log_odds;
+                if (Placement found = align(hmm, stretch, wider, pinned); found.log_odds > *bar) {
+                    bar = found.log_odds;
+                    best = std::move(found);
+                }
+            }
+            if (best.posteriors.empty()) continue;
             std::fill(replaced.begin() + start, replaced.begin() + stop, true);
-            for (auto [i, column, probability] : wide.posteriors) filled.push_back({start + i, column, probability});
+            for (auto [i, column, probability] : best.posteriors) filled.push_back({start + i, column, probability});
         }
         if (filled.empty()) return;
         for (const Match& match : placement.posteriors)

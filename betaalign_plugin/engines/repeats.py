@@ -1,0 +1,51 @@
+"""In a tandem repeat a gap could stand anywhere. Slide it to where the other rows have theirs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.engines.draft import Draft
+from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.engines.substitution import Ints
+
+_SHORTEST = 24  # columns of a gap, and residues that it slides over
+_REACH = 2000  # residues
+_IDENTICAL = 0.9  # of the pairs that the residues make in their new columns
+_SHARED = 0.2  # of the rows; columns with fewer are insertions, which a gap does not count
+_COIN_TOSS = 0.5
+
+
+def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
+    """Residues cross a long gap of their row where that gives more identical pairs."""
+    depth = draft.depth()
+    shared = depth >= max(2, _SHARED * len(draft.columns))
+    passed = shared.cumsum()
+    gapped = [row for row, own in draft.columns.items() if (np.diff(passed[own]) > _SHORTEST).any()]
+    if not gapped:
+        return draft
+    counts, columns, confidence = draft.counts(rows, codes), dict(draft.columns), draft.confidence.copy()
+    for row in gapped:
+        own, letters = columns[row], rows[row].codes
+        counts[own, letters] -= 1
+        lanes = np.union1d(np.flatnonzero(shared), own)
+        places, table = lanes.searchsorted(own), counts[lanes]
+        for cursor in np.setdiff1d(np.flatnonzero(np.diff(places) > _SHORTEST) + 1, rows[row].breaks).tolist():
+            _slide(places, cursor, letters, table)
+        columns[row] = new = lanes[places].astype(np.int32)
+        touched = np.union1d(own[own != new], new[own != new])
+        confidence[touched] = np.minimum(confidence[touched], _COIN_TOSS)
+        counts[new, letters] += 1
+    return Draft(columns, confidence).only(columns)[0]
+
+
+def _slide(places: Ints, cursor: int, letters: Codes, counts: NDArray[np.integer]) -> None:
+    gap, best, moved, by = places[cursor] - places[cursor - 1] - 1, 0, places[:0], 0
+    ahead, behind = np.arange(cursor, min(cursor + _REACH, len(places))), np.arange(max(cursor - _REACH, 0), cursor)
+    for residues, shift in ((ahead, -gap), (behind[::-1], gap)):
+        before, after = (counts[places[residues] + step, letters[residues]].cumsum() for step in (0, shift))
+        gains = (after - before) * (after >= _IDENTICAL * counts[places[residues] + shift].sum(axis=1).cumsum())
+        if (count := gains.argmax() + 1) >= _SHORTEST and gains[count - 1] > best:
+            best, moved, by = gains[count - 1], residues[:count], shift
+    places[moved] += by
