@@ -61,7 +61,8 @@ def align_family(
 
         tree = read_tree(inputs.tree, records, limits)
     with located(source), progress_bars(bar) as progress:
-        request = Request(tree, outputs.tree is not None, outputs.need_samples(records), Work(threads, progress))
+        work = Work(threads, progress)
+        request = Request(tree, bool(outputs.tree), outputs.need_samples(records), work, bool(outputs.scores))
         result = aligner.align(records, request, notes.append)
     with located(source, InputError):
         return outputs.write(inputs.name, result, notes)

@@ -1,4 +1,4 @@
-"""Place each row of a backbone again, against the others, and compare that with where it stands."""
+"""Place rows of a backbone again, against the others, and compare that with where it stands."""
 
 from functools import cache
 from typing import NamedTuple
@@ -24,14 +24,14 @@ class Checked(NamedTuple):
     bits: dict[int, float]
 
 
-def check(draft: Draft, placer: Placer) -> Checked:
+def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
     depth = draft.depth()
     positions = depth.cumsum() / len(draft.columns)
     # Clades are merged without their insertions, so two related ones may never have met.
     unmet = (depth < _RARE * len(draft.columns)) & (placer.plan.route is Route.CLADES)
     counts = cache(lambda: draft.counts(placer.rows, len(placer.substitution.shares)))
     doubt, misplaced, bits = np.zeros(draft.width), [], {}
-    for found in placer.place(draft, np.fromiter(draft.columns, np.intp)):
+    for found in placer.place(draft, rows):
         own, bits[found.row] = draft.columns[found.row], found.bits
         stands = own[found.residues]
         far = np.abs(positions[found.places] - positions[stands]) > _FAR

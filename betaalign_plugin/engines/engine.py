@@ -23,6 +23,7 @@ class Request:
     keep_tree: bool = False
     ensemble: bool = False
     work: Work = field(default_factory=Work)
+    scores: bool = False  # of every record, where otherwise only those in doubt get one
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,15 +50,12 @@ class Plan:
     family: Ints  # sequences that clearly belong together, if there are enough of them
     groups: Ints  # each sequence's, of those that are alike; 0 is the family's, and -1 stands for a fragment
     pool: Ints  # the sequences that inform the representatives
+    vouched_for: Ints  # those that need not show their homology
+    checked: Ints  # the rows of the backbone that could be misplaced, or strangers
 
     @property
     def embeds(self) -> bool:
         return self.route in (Route.CONSISTENCY, Route.REPRESENTATIVES)
-
-    @property
-    def vouched_for(self) -> Ints:
-        """Natural proteins can be alike by their composition alone, so each must show its homology."""
-        return self.family[:0] if self.embeds else self.family
 
     def is_fragment(self, row: Row) -> bool:
         return bool(len(row) < _least_length(self.full_length))
@@ -106,7 +103,18 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
             route, family = Route.SATURATED, family[:0]
     placed = similarity.shuffled(np.delete(everyone, backbone))
     placed = placed[np.argsort(-np.minimum(lengths[placed], full_length), kind="stable")]
-    return Plan(route, backbone, placed, full_length, family, groups, pool)
+    vouched_for = family
+    if route is Route.CONSISTENCY:  # natural proteins can be somewhat alike by their composition alone
+        strength = np.sort(similarity(family, family).strength, axis=1)
+        vouched_for = family[strength[:, -2] >= STRONG] if len(family) > 1 else family[:0]
+    elif route is Route.REPRESENTATIVES:
+        vouched_for = family[:0]
+    checked = backbone
+    if route in (Route.DECODER, Route.CONSISTENCY):  # all pairs are aligned in full, so only odd rows can go astray
+        usual = np.zeros(len(rows), bool)
+        usual[vouched_for] = np.abs(lengths[vouched_for] - full_length) <= max(_ONE_INDEL, full_length / 4)
+        checked = backbone[~usual[backbone]]
+    return Plan(route, backbone, placed, full_length, family, groups, pool, vouched_for, checked)
 
 
 def _least_length(full_length: int | Ints) -> Any:
@@ -120,8 +128,8 @@ def _full_length(similarity: Similarity) -> int:
     while True:
         median = int(np.sort(lengths[rows])[len(rows) // 2])
         longer = rows[_least_length(lengths[rows]) > median]
-        usual = np.setdiff1d(rows[lengths[rows] >= _COVERS * median], longer)
-        if not len(longer) or not _are_scattered(usual, longer, similarity):
+        usual = rows[lengths[rows] >= _COVERS * median]
+        if not len(longer) or not _are_scattered(np.setdiff1d(usual, longer), longer, similarity):
             return median
         rows = longer
 

@@ -52,7 +52,7 @@ def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Re
     related = bits >= RELATED_BITS
     related[plan.vouched_for] = True
     related[plan.backbone] |= len(plan.backbone) == 1  # it is what the others are compared with
-    if len(plan.family):
+    if len(plan.family) and groups.max() > 0:
         members = [row for row in draft.columns if groups[row] == 0]
         sizes = np.bincount(np.maximum(groups, 0))
         others = np.flatnonzero((groups > 0) & (sizes[groups] > 1))

@@ -69,8 +69,8 @@ class Job:
         """That of a split job, whose plan another processor may have rounded otherwise."""
         backbone = np.argsort(self.order)[distinct]
         others = np.concatenate([self.plan.backbone, self.plan.placed])
-        route = Route.CLADES if self.plan.embeds else self.plan.route
-        self.plan = replace(self.plan, route=route, backbone=backbone, placed=others[~np.isin(others, backbone)])
+        route, placed = Route.CLADES if self.plan.embeds else self.plan.route, others[~np.isin(others, backbone)]
+        self.plan = replace(self.plan, route=route, backbone=backbone, placed=placed, checked=backbone)
 
     @cached_property
     def _placer(self) -> Placer:
@@ -122,14 +122,16 @@ class Job:
             return decoder(rows, draws, self.work.threads, self._embedder.by_model(self.plan.backbone))
         return replace(self.segmenter, decoder=decoder).align(rows, self.work, draws)
 
-    def complete(self, backbone: Decoded) -> Aligned:
+    def complete(self, backbone: Decoded, score_all: bool = False) -> Aligned:
         """Check the aligned backbone, and add the other rows."""
         plan = self.plan
         draft, misplaced, bits = self._draft(backbone.layout, backbone.confidence), plan.placed[:0], dict[int, float]()
-        if len(plan.backbone) > 1:
-            draft, misplaced, bits = check(draft, self._placer)
+        if len(plan.backbone) > 1 and len(plan.checked):
+            draft, misplaced, bits = check(draft, plan.checked, self._placer)
+        if len(plan.backbone) > 1 and score_all and len(others := np.setdiff1d(plan.backbone, plan.checked)):
+            bits |= {found.row: found.bits for found in self._placer.place(draft, others)}
         draft, placed_bits = self._grown(draft, misplaced, plan.placed)
-        if not plan.embeds:
+        if not plan.embeds and (len(plan.placed) or plan.route is not Route.DECODER):
             draft = with_nested_gaps(draft, self.rows, len(self._placer.substitution.shares))
         relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
         foreign = list(self._foreign(relatedness, draft))

@@ -54,7 +54,7 @@ class Similarity:
         self.lengths = np.array([len(codes) for codes in sequences])
         self.states = len(substitution.frequencies)
         self._of_bases = substitution.alphabet.name == NUCLEOTIDE.name
-        longest, usual, count = self.lengths.max(), np.median(self.lengths), len(sequences)
+        longest, usual, count = self.lengths.max(), np.sort(self.lengths)[len(sequences) // 2], len(sequences)
         self._by_words = (longest if self._of_bases else max(usual, longest / 10)) > _LONGEST_SCORED
         self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
         self._all: Comparison | None = None
@@ -75,6 +75,8 @@ class Similarity:
 
     def groups(self, rows: Ints) -> Ints:
         """A label for each row, which those share that a chain of significant likenesses links. 0 is the commonest."""
+        if self._all and (self._all.strength[rows[0], rows] >= 1).all():
+            return np.zeros(len(rows), np.intp)
         labels, waiting = np.arange(len(rows)), self._hashes[rows].argsort(kind="stable")
         while len(waiting) > 1:
             sample, others = waiting[:SAMPLE], waiting[SAMPLE:]

@@ -41,7 +41,7 @@ class StandardEngine(Engine):
         job = self._job_of_codons(family, request.work) or self.job(family, request.work)
         tree = job.backbone_tree(request.tree)
         draws = (self._options.samples or DEFAULT_DRAWS) if request.ensemble else 0
-        result = self.result_of(family, job, job.complete(job.align_backbone(tree, draws)), warn)
+        result = self.result_of(family, job, job.complete(job.align_backbone(tree, draws), request.scores), warn)
         return replace(result, tree=request.tree or (job.whole_tree(tree) if request.keep_tree else None))
 
     def result_of(self, family: Family, job: Job, aligned: Aligned, warn: Warn) -> Result:

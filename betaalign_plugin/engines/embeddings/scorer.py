@@ -26,6 +26,7 @@ _LEAST_RNA_DISTANCE, _LEAST_PROTEIN_DISTANCE = 0.2, 0.7
 _LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to call for embeddings
 # The encoder's log odds of "natural" average -1.3 in simulated families and 0.9 in HOMSTRAD's, each give or take 0.8.
 _PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
+_GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
 # Where a pair's own are not estimated: its distance, and the weights of short, long, huge and terminal gaps.
 EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
 _KEPT_LETTERS = 500_000  # whose contexts are held for another use
@@ -81,10 +82,16 @@ class Embedder:
         """Whether a family of so many proteins is remote, and does not look like random letters."""
         if mean_distance < _LEAST_PROTEIN_DISTANCE and farthest_nearest < _LEAST_ORPHAN_DISTANCE:
             return False
-        natural = np.concatenate([context[:, NATURAL] for context in self.of_rows(sample)])
         # Short random rows can look natural by chance. The more rows and the farther apart, the more there is to gain.
-        least = _PROOF + _PROOF_LETTERS * len(sample) / len(natural) - _PROOF_PER_DOUBLING * math.log2(min(count, 256))
-        return bool(natural.mean() >= least - min(mean_distance, 2))
+        length = np.mean([len(self._rows[row]) for row in sample])
+        least = (
+            _PROOF + _PROOF_LETTERS / length - _PROOF_PER_DOUBLING * math.log2(min(count, 256)) - min(mean_distance, 2)
+        )
+        glance = sample[: math.ceil(_GLANCE_LETTERS / length)]
+        return bool(self._naturalness(glance) >= least - _GLANCE_ERROR and self._naturalness(sample) >= least)
+
+    def _naturalness(self, rows: Ints) -> float:
+        return float(np.concatenate([context[:, NATURAL] for context in self.of_rows(rows)]).mean())
 
     def of_rows(self, rows: Ints) -> list[Table]:
         missing = [row for row in rows.tolist() if row not in self._kept]
