@@ -102,7 +102,7 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
                 </param>
             </when>
         </conditional>
-        <param argument="--tree" type="data" format="newick,nhx,txt" optional="true" label="Guide tree" help="In Newick, with one leaf for each sequence. Leave it empty to let BetaAlign build one. Only families of more than 24 distinct sequences use it."/>
+        <param argument="--tree" type="data" format="newick,nhx,txt" optional="true" label="Guide tree" help="In Newick, with one leaf for each sequence. Leave it empty to let BetaAlign build one."/>
         <param argument="--format" type="select" label="Output format">
             <option value="fasta" selected="true">FASTA</option>
             <option value="clustal">Clustal</option>
@@ -221,10 +221,8 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
             </output>
             <assert_command>
                 <has_text text="--segment-size 40"/>
+                <has_text text="--tree"/>
             </assert_command>
-            <assert_stderr>
-                <has_text text="the tree was not needed"/>
-            </assert_stderr>
         </test>
         <test expect_num_outputs="1">
             <param name="sequences" value="galaxy/protein.fasta" ftype="fasta"/>
@@ -309,7 +307,7 @@ many alignments of the family, and returns the one whose columns the samples agr
 One family, as FASTA (also compressed), GenBank, EMBL, Clustal, Stockholm, PHYLIP or NEXUS. Gaps in the input are
 removed first. A family that is too large is refused, with the limit named. To align many families, choose a collection.
 
-Long sequences are aligned in segments, and many sequences clade by clade along a guide tree. You can give that tree;
+Full-length sequences are aligned along a guide tree, and fragments are then placed on them. You can give that tree;
 its leaves must have the names of the sequences.
 
 Aligned by codons, each sequence is read from its first letter, and a final stop is kept. A length that three does not

@@ -1,6 +1,5 @@
 """Place rows of a backbone again, against the others, and compare that with where it stands."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +9,12 @@ from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
 from betaalign_plugin.engines.placement import Placement, Placer
 from betaalign_plugin.engines.plan import Route
-from betaalign_plugin.engines.substitution import Ints
+from betaalign_plugin.engines.substitution import Floats, Ints
 
 _FAR = 12  # full columns; nearer alternatives are the business of the backbone's own confidence
 _SURE, _MISPLACED = 0.9, 12  # so many residues that surely belong far off make a row misplaced
 _RARE, _STRAYS = 0.3, 6  # and so many lone ones that surely belong in columns which under this share of the rows have
+_HALF = 0.5
 _NOISE = 0.05
 
 
@@ -26,12 +26,19 @@ class Checked(NamedTuple):
 
 def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
     depth = draft.depth()
-    positions = depth.cumsum() / len(draft.columns)
+    shares = depth / len(draft.columns)
+    positions = shares.cumsum()
     # Clades are merged without their insertions, so two related ones may never have met.
-    unmet = (depth < _RARE * len(draft.columns)) & (placer.plan.route is Route.CLADES)
-    counts = cache(lambda: draft.counts(placer.rows, len(placer.substitution.shares)))
+    unmet = (shares < _RARE) & (placer.plan.route is Route.CLADES)
+    counts = draft.counts(placer.rows, len(placer.substitution.shares))
+    usual = counts > _HALF * depth[:, None]
+    smooth = [
+        row
+        for row in np.intersect1d(rows, placer.plan.vouched_for).tolist()
+        if _is_smooth(draft.columns[row], placer.rows[row].codes, usual, shares, positions)
+    ]
     doubt, misplaced, bits = np.zeros(draft.width), [], {}
-    for found in placer.place(draft, rows):
+    for found in placer.place(draft, np.setdiff1d(rows, smooth)):
         own, bits[found.row] = draft.columns[found.row], found.bits
         stands = own[found.residues]
         far = np.abs(positions[found.places] - positions[stands]) > _FAR
@@ -40,7 +47,7 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
             continue
         sure = found.probabilities > _SURE
         objects = (sure & far).sum() >= _MISPLACED or (sure & strays).sum() >= _STRAYS
-        if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts()) >= _STRAYS:
+        if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts) >= _STRAYS:
             misplaced.append(found.row)
         else:
             masses = np.bincount(found.residues[elsewhere], found.probabilities[elsewhere], len(own))
@@ -50,6 +57,13 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
         misplaced.remove(max(misplaced, key=lambda row: len(draft.columns[row])))
     confidence = np.where(doubt > _NOISE, np.minimum(draft.confidence, np.maximum(1 - doubt, 0)), draft.confidence)
     return Checked(Draft(draft.columns, confidence), np.array(misplaced, np.intp), bits)
+
+
+def _is_smooth(own: Columns, letters: Codes, usual: NDArray[np.bool_], shares: Floats, positions: Floats) -> bool:
+    """Whether a row has no long gap, and no stretch that differs from its columns, so that it cannot be misplaced."""
+    oddness = np.where(shares[own] <= _HALF, 2, ~usual[own, letters]).cumsum()
+    in_windows = oddness[2 * _FAR :] - oddness[: -2 * _FAR]
+    return len(own) > 2 * _FAR and in_windows.max() < _FAR and np.diff(positions[own]).max() <= _FAR
 
 
 def _gain(found: Placement, own: Columns, letters: Codes, counts: NDArray[np.int32]) -> int:

@@ -61,6 +61,8 @@ class Placer:
 
     def place(self, draft: Draft, queries: Ints, seed: int = 0) -> Iterator[Placement]:
         """A query that is in the draft is left out of its own profile. A seed other than 0 draws at random."""
+        if not len(queries):
+            return
         members, lengths = np.fromiter(draft.columns, np.intp)[:PROFILE_ROWS], self.similarity.lengths
         profile, used = draft.only(members.tolist())
         kept = np.append(used, INSERTED).astype(np.int32)

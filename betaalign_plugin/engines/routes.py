@@ -43,7 +43,7 @@ class Aligned:
 
 
 class Job:
-    """Sequences that differ only in their runs of unknown residues, or not at all, need not differ in their rows."""
+    """One family. Its rows are its distinct sequences, sorted by content, without their runs of unknown residues."""
 
     def __init__(self, sequences: Sequence[Codes], segmenter: Segmenter, work: Work) -> None:
         self.segmenter, self.work, model = segmenter, work, segmenter.decoder.models[0]
@@ -128,7 +128,7 @@ class Job:
         draft, misplaced, bits = self._draft(backbone.layout, backbone.confidence), plan.placed[:0], dict[int, float]()
         if len(plan.backbone) > 1 and len(plan.checked):
             draft, misplaced, bits = check(draft, plan.checked, self._placer)
-        if len(plan.backbone) > 1 and score_all and len(others := np.setdiff1d(plan.backbone, plan.checked)):
+        if len(plan.backbone) > 1 and score_all and len(others := np.setdiff1d(plan.backbone, list(bits))):
             bits |= {found.row: found.bits for found in self._placer.place(draft, others)}
         draft, placed_bits = self._grown(draft, misplaced, plan.placed)
         if not plan.embeds and (len(plan.placed) or plan.route is not Route.DECODER):

@@ -20,6 +20,7 @@ _ALL_PAIRS = 256  # up to so many sequences are compared once and for all
 _QUICK_CELLS, _LONGEST_SCORED = 2e9, 5000  # of local alignments
 _CHANCE_BITS, _SIGNIFICANT_BITS = -6.7, 8  # beyond log2 of a pair's cells: the usual score, and one in 10,000's
 _SKETCH_WORDS, _SKETCH_HITS = 40_000, 1e9
+_CLOSE = 0.12  # substitutions per site; farther apart, k-mers give a worse tree
 STRONG = 3  # a strength that leaves no doubt
 
 
@@ -55,12 +56,14 @@ class Similarity:
         self.states = len(substitution.frequencies)
         self._of_bases = substitution.alphabet.name == NUCLEOTIDE.name
         longest, usual, count = self.lengths.max(), np.sort(self.lengths)[len(sequences) // 2], len(sequences)
-        self._by_words = (longest if self._of_bases else max(usual, longest / 10)) > _LONGEST_SCORED
+        self._by_words = usual > _LONGEST_SCORED or longest > (
+            max(_LONGEST_SCORED, 3 * usual) if self._of_bases else 10 * _LONGEST_SCORED
+        )
         self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
         self._all: Comparison | None = None
         if not (self._by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
-            self._by_words = np.median(self._words(sample, sample).strength) >= STRONG
+            self._by_words = np.median(self._words(sample, sample).distances) <= _CLOSE
         if count <= _ALL_PAIRS:
             self._all = self(np.arange(count), np.arange(count))
 

@@ -21,8 +21,10 @@ def find_rotations(sequences: Sequence[Codes]) -> dict[int, int]:
     usual = rising[np.searchsorted(rising.cumsum(), rising.sum() / 2)]
     whole = np.flatnonzero((lengths >= max(_WHOLE * usual, _SHORTEST)) & (_WHOLE * lengths <= usual)).tolist()
 
+    longest = sequences[max(whole, key=lengths.__getitem__, default=0)]
+
     def starts_of(reference: int) -> dict[int, int]:
-        return {row: row != reference and _start_in(sequences[row], sequences[reference]) for row in whole}
+        return {row: row != reference and _start_in(sequences[row], sequences[reference], longest) for row in whole}
 
     if len(whole) < 2 or not any((starts := starts_of(whole[0])).values()):
         return {}
@@ -33,22 +35,34 @@ def find_rotations(sequences: Sequence[Codes]) -> dict[int, int]:
     return {row: int(start) for row, start in starts.items() if start}
 
 
-def _start_in(codes: Codes, reference: Codes) -> int:
+def _start_in(codes: Codes, reference: Codes, longest: Codes) -> int:
     """0 unless the record wraps round."""
     main = _kernel.anchors(reference, codes, 4)
     if not len(main):
         return 0
     first, last = main[0, :2], main[-1, :2] + main[-1, 2]
     if (tail := _kernel.anchors(reference[: first[0]], codes[last[1] :], 4))[:, 2].sum() >= _PROOF:
-        before, after = last, tail[0, :2] + (0, last[1])
+        before, after, across = last, tail[0, :2] + (0, last[1]), codes[last[1] :]
     elif (head := _kernel.anchors(reference[last[0] :], codes[: first[1]], 4))[:, 2].sum() >= _PROOF:
         before, after = head[-1, :2] + head[-1, 2] + (last[0], 0), first
+        across = codes[: first[1]]
     else:
+        return 0
+    if _is_terminal_repeat(across, longest):
         return 0
     # Between two anchors, the record runs through the reference's end and into its start.
     ending, starting = reference[before[0] - _FLANK :], reference[: after[0] + _FLANK]
     start = max(before[1] - _FLANK, 0)
     return int(start + _seam(codes[start : after[1] + _FLANK], ending, starting)) % len(codes)
+
+
+def _is_terminal_repeat(stretch: Codes, genome: Codes) -> bool:
+    """Whether both halves of a genome have it, as those of a linear retrovirus do."""
+    copies = np.zeros(len(stretch), int)
+    for half in np.array_split(genome, 2):
+        for start, _, length in _kernel.anchors(stretch, half, 4).tolist():
+            copies[start : start + length] += 1
+    return bool((copies == 2).sum() >= _PROOF)
 
 
 def _seam(between: Codes, ending: Codes, starting: Codes) -> int:

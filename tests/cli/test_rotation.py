@@ -37,3 +37,9 @@ def test_scores_list_every_record_and_the_summary_has_the_route(betaalign, write
     assert head == ["name", "length", "bits", "related", "group"]
     assert [(row[0], *row[3:]) for row in rows[3:]] == [("s3", "yes", "1"), ("s4", "no", "2"), ("s5", "no", "")]
     assert "\tdecoder+placement\t" in Path("summary.tsv").read_text()
+
+
+def test_terminal_repeats_are_not_taken_for_a_circle(betaalign, write, genomes):
+    repeat = "".join(random.Random(2).choices("ACGT", k=200))
+    rows = [repeat + genomes[0], genomes[1] + repeat, repeat + genomes[2] + repeat]
+    assert betaalign("align", write("in.fa", fasta(rows))).err == ""
