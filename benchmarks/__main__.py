@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import codons, cost, large, masking, quality, real, report
+from benchmarks import codons, cost, field, large, masking, quality, real, report
 from benchmarks.bench import Bench
 from benchmarks.bias import bias
 from benchmarks.figure import figure
@@ -29,6 +29,8 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "few-rows": quality.few_rows,
     "validity": quality.validity,
     "real": real.real,
+    "field": field.field,
+    "full-length": field.full_length,
     "language-model": real.language_model,
     "language-model-wide": real.language_model_wide,
     "confidence": quality.confidence,

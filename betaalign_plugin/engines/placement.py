@@ -67,7 +67,8 @@ class Placer:
         profile, used = draft.only(members.tolist())
         kept = np.append(used, INSERTED).astype(np.int32)
         affordable = _CANDIDATE_CELLS / (lengths[queries].sum() * lengths[members].mean())
-        candidates = members[: max(_CANDIDATES, 0 if self.embedder else int(affordable), self._read_rows(members))]
+        # Each candidate needs its context, so then the representatives and as many again have to do.
+        candidates = members[: max(_CANDIDATES, 2 * len(self.plan.backbone) if self.embedder else int(affordable))]
         contexts = self.embedder.of_rows(candidates) if self.embedder else []
         given = [
             (self.rows[row].codes, self.rows[row].breaks, contexts[number] if number < len(contexts) else _NONE)
@@ -80,9 +81,6 @@ class Placer:
         for batch in np.split(queries, np.flatnonzero(np.diff(lengths[queries].cumsum() // _BATCH_LETTERS)) + 1):
             yield from self._place_batch(placer, batch, candidates, own_rows, kept, seed and seed + (done << 12))
             self.work.progress("placement", done := done + len(batch), len(queries))
-
-    def _read_rows(self, members: Ints) -> int:
-        return 2 * len(self.plan.backbone) if self.embedder else 0
 
     def _place_batch(
         self, placer: _kernel.Placer, batch: Ints, candidates: Ints, own_rows: dict[int, int], kept: Columns, seed: int

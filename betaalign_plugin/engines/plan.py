@@ -3,31 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 import numpy as np
 
-from betaalign_plugin import _kernel
-from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.embeddings.scorer import Embedder
 from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
 from betaalign_plugin.engines.substitution import Ints
-
-_COVERS = 0.6  # of the full length
-_ONE_INDEL = 40  # residues that a short sequence may have lost at once, without being a fragment
-_SCATTERED = 0.7  # short sequences share at most this much with each other, of what they share with longer ones
+from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered, least_length
 
 _CLOSE = 0.5  # substitutions per site, within which letters alone place a fragment surely
-_FAMILY_SHARE = 1 / 3  # of the sequences, for a group to be the family that others are measured against
-_SHORTEST_TOLD = 40  # residues, under which even an exact piece may not be significant
-_STAGGER, _STAGGER_PAIRS = 0.3, 12  # the share of a sequence that sticks out, and the pairs that are looked at
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
 _POOL_ROWS, _POOL_LETTERS = 600, 150_000  # among which representatives are chosen
-_REPRESENTATIVES = 96
+_ALL_PAIRS_ROWS, _REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
 
 class Route(StrEnum):
@@ -58,7 +49,7 @@ class Plan:
         return self.route in (Route.CONSISTENCY, Route.REPRESENTATIVES)
 
     def is_fragment(self, row: Row) -> bool:
-        return bool(len(row) < _least_length(self.full_length))
+        return bool(len(row) < least_length(self.full_length))
 
     def __str__(self) -> str:
         return f"{self.route}+placement" if len(self.placed) else str(self.route)
@@ -66,109 +57,55 @@ class Plan:
 
 def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter, embedder: Embedder | None) -> Plan:
     """For distinct rows, which have lost their runs of unknown residues."""
-    lengths, everyone = similarity.lengths, np.arange(len(rows))
-    full_length = _full_length(similarity)
-    covers = lengths >= _least_length(full_length)
-    unbroken = np.array([not row.breaks for row in rows])
-    if _are_staggered(everyone[covers], similarity):  # none covers the family, so it grows from the longest
-        covers = everyone == lengths.argmax()
-        embedder = None
-    groups = np.full(len(rows), -1)
-    groups[covers] = similarity.groups(everyone[covers])
-    family = everyone[groups == 0]
-    if len(family) < max(_FAMILY_SHARE * covers.sum(), min(2, covers.sum())):
-        family = everyone[:0]
-
-    backbone, pool = everyone[covers & unbroken], everyone[:0]
-    if embedder and not covers.all():
-        # A domain that stands alone, with no close relative to lead it, does better by consistency than on a profile.
-        short = similarity.shuffled(everyone[~covers & unbroken & (lengths > embedder.SHORTEST)])[:_POOL_ROWS]
-        if len(rows) <= DECODER_ROWS or not _are_scattered(short, everyone[covers], similarity):
-            distances = similarity(short, similarity.shuffled(everyone[covers])[:_POOL_ROWS]).distances
-            backbone = np.union1d(backbone, short[distances.min(axis=1) > _CLOSE])
-    if embedder and _is_remote_and_natural(backbone, similarity, embedder):
-        route = Route.CONSISTENCY
-        if len(backbone) > DECODER_ROWS:
+    survey = Survey.of(rows, similarity)
+    lengths, family, full_length = similarity.lengths, survey.family, survey.full_length
+    pool = vouched_for = family[:0]
+    if embedder and _is_remote_and_natural(backbone := _with_lone_domains(survey, embedder), similarity, embedder):
+        if len(backbone) > _ALL_PAIRS_ROWS:
             route, (backbone, pool) = Route.REPRESENTATIVES, _representatives(backbone, similarity, full_length)
+        else:  # natural proteins can be somewhat alike by their composition alone, so only a strong likeness vouches
+            strong = (similarity(family, backbone).strength >= STRONG) & (family[:, None] != backbone)
+            route, vouched_for = Route.CONSISTENCY, family[strong.any(axis=1)]
     else:
-        fits = covers & (lengths <= max(full_length / _COVERS, DECODER_LENGTH))
-        if _is_clear(family, similarity):
-            fits &= groups == 0
-        backbone = everyone[fits & unbroken]
-        if not len(backbone):
-            backbone = np.array([np.argmax(lengths * fits)])
-        is_long = segmenter.is_long([rows[row] for row in backbone])
-        route = Route.CLADES if len(backbone) > DECODER_ROWS else Route.SEGMENTS if is_long else Route.DECODER
-        if route is Route.CLADES and _is_saturated(backbone, similarity):
+        backbone = _full_length_members(survey)
+        if len(backbone) <= DECODER_ROWS:
+            route = Route.SEGMENTS if segmenter.is_long([rows[row] for row in backbone]) else Route.DECODER
+        elif _is_saturated(backbone, similarity):
             route, family = Route.SATURATED, family[:0]
-    placed = similarity.shuffled(np.delete(everyone, backbone))
-    placed = placed[np.argsort(-np.minimum(lengths[placed], full_length), kind="stable")]
-    vouched_for = family
-    if route is Route.CONSISTENCY:  # natural proteins can be somewhat alike by their composition alone
-        strength = np.sort(similarity(family, family).strength, axis=1)
-        vouched_for = family[strength[:, -2] >= STRONG] if len(family) > 1 else family[:0]
-    elif route is Route.REPRESENTATIVES:
-        vouched_for = family[:0]
-    checked = backbone
+        else:
+            route = Route.CLADES
+        vouched_for = family
+
+    usual = np.zeros(len(rows), bool)
     if route in (Route.DECODER, Route.CONSISTENCY):  # all pairs are aligned in full, so only odd rows can go astray
-        usual = np.zeros(len(rows), bool)
-        usual[vouched_for] = np.abs(lengths[vouched_for] - full_length) <= max(_ONE_INDEL, full_length / 4)
-        checked = backbone[~usual[backbone]]
-    return Plan(route, backbone, placed, full_length, family, groups, pool, vouched_for, checked)
+        usual[vouched_for] = np.abs(lengths[vouched_for] - full_length) <= max(ONE_INDEL, full_length / 4)
+    placed = similarity.shuffled(np.delete(np.arange(len(rows)), backbone))
+    placed = placed[np.argsort(-np.minimum(lengths[placed], full_length), kind="stable")]
+    return Plan(
+        route, backbone, placed, full_length, family, survey.groups, pool, vouched_for, backbone[~usual[backbone]]
+    )
 
 
-def _least_length(full_length: int | Ints) -> Any:
-    return np.minimum(_COVERS * full_length, np.maximum(full_length - _ONE_INDEL, 0.34 * full_length))
+def _with_lone_domains(survey: Survey, embedder: Embedder) -> Ints:
+    """A short protein with no close relative to lead it does better by consistency than on a profile."""
+    similarity, backbone = survey.similarity, np.flatnonzero(survey.covers & survey.unbroken)
+    if survey.covers.all() or survey.is_staggered:
+        return backbone
+    short = np.flatnonzero(~survey.covers & survey.unbroken & (similarity.lengths > embedder.SHORTEST))
+    short, longer = (similarity.shuffled(rows)[:_POOL_ROWS] for rows in (short, np.flatnonzero(survey.covers)))
+    if len(survey.covers) > DECODER_ROWS and are_scattered(short, longer, similarity):
+        return backbone
+    return np.union1d(backbone, short[similarity(short, longer).distances.min(axis=1) > _CLOSE])
 
 
-def _full_length(similarity: Similarity) -> int:
-    """The median, unless sequences of about that length are scattered pieces of longer ones."""
-    lengths = similarity.lengths
-    rows = np.arange(len(lengths))
-    while True:
-        median = int(np.sort(lengths[rows])[len(rows) // 2])
-        longer = rows[_least_length(lengths[rows]) > median]
-        usual = rows[lengths[rows] >= _COVERS * median]
-        if not len(longer) or not _are_scattered(np.setdiff1d(usual, longer), longer, similarity):
-            return median
-        rows = longer
-
-
-def _are_scattered(short: Ints, longer: Ints, similarity: Similarity) -> bool:
-    """Whether short sequences are pieces from all over the longer ones, and so share less with each other."""
-    if not len(short):
-        return False
-    short = similarity.shuffled(short)[:SAMPLE]
-    with_longer = similarity(short, similarity.shuffled(longer)[:SAMPLE])
-    if np.median(with_longer.strength.max(axis=1)) < 1 and np.median(similarity.lengths[short]) >= _SHORTEST_TOLD:
-        return False
-    with_each_other = similarity(short, short).shared[~np.eye(len(short), dtype=bool)].sum() / max(len(short) - 1, 1)
-    return bool(with_each_other <= _SCATTERED * np.median(with_longer.shared, axis=1).sum())
-
-
-def _are_staggered(rows: Ints, similarity: Similarity) -> bool:
-    """Whether sequences of about one length are like reads: some do not overlap, and others only at their ends."""
-    sample = similarity.shuffled(rows)[:SAMPLE]
-    alike = similarity(sample, sample).strength >= 1
-    pairs = sample[np.argwhere(np.triu(alike, 1))]
-    if alike.all() or not len(pairs):
-        return False
-    tried = [
-        _dovetail(*(similarity.sequences[row] for row in pair), similarity.states)
-        for pair in pairs[:: 1 + len(pairs) // _STAGGER_PAIRS]
-    ]
-    return sum(tried) > len(tried) / 3
-
-
-def _dovetail(a: Codes, b: Codes, states: int) -> bool:
-    """Whether each sticks out at an end of the other, and anchors run through nearly all of their overlap."""
-    anchors = _kernel.anchors(a, b, states)
-    if not len(anchors):
-        return False
-    before, after = anchors[0, :2], np.array([len(a), len(b)]) - anchors[-1, :2] - anchors[-1, 2]
-    anchored = len(a) - before[0] - after[0]
-    sticks_out = min(np.ptp(before), np.ptp(after)) > _STAGGER * min(len(a), len(b))
-    return bool(sticks_out and before.argmin() != after.argmin() and before.min() + after.min() < anchored / 2)
+def _full_length_members(survey: Survey) -> Ints:
+    """Without fragments, strangers and what is far too long; and without runs of N, unless all have some."""
+    lengths = survey.similarity.lengths
+    fits = survey.covers & (lengths <= max(survey.full_length / COVERS, DECODER_LENGTH))
+    if _is_clear(survey.family, survey.similarity):
+        fits &= survey.groups == 0
+    members = np.flatnonzero(fits & survey.unbroken)
+    return members if len(members) else np.array([np.argmax(lengths * fits)])
 
 
 def _is_clear(family: Ints, similarity: Similarity) -> bool:

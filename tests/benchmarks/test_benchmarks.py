@@ -11,11 +11,13 @@ sys.path.append(str(Path(__file__).parents[2]))
 
 from benchmarks import tradeoff
 from benchmarks.__main__ import app
-from benchmarks.bench import OURS, Bench
+from benchmarks.bench import OURS, Aligned, Bench
+from benchmarks.field import lost_rows
 from benchmarks.generated import generate
 from benchmarks.peers import PEERS, Peer, align_with_peer
 from benchmarks.processes import peak_bytes
 from benchmarks.sets import SHORT, FamilySet
+from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.formats import read_records
 from betaalign_plugin.scoring.calibration import auroc, calibration_error
 from betaalign_plugin.simulation import load_scenario
@@ -117,3 +119,9 @@ def test_the_plot_of_accuracy_against_time_can_keep_its_peers_numbers(sets, tmp_
     assert float(ours[2]) > 0.5 and kept == ["2", "0", "0.5"]
     assert lines_after(3, "--reuse")[1] == ["2", "2", "0.0"]
     assert numbers.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_row_is_lost_with_under_half_of_its_pairs():
+    reference = Alignment.from_rows("abcd", ["ACGT"] * 4)
+    test = Alignment.from_rows("abcd", ["ACGT---", "ACGT---", "ACG-T--", "A---CGT"])
+    assert lost_rows(Aligned(test, reference, None)) == 1

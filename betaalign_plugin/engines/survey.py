@@ -1,0 +1,100 @@
+"""What can be told of a family before it is aligned: which sequences are whole, and which belong together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.engines.similarity import SAMPLE, Similarity
+from betaalign_plugin.engines.substitution import Ints
+
+COVERS = 0.6  # of the full length
+ONE_INDEL = 40  # residues that a short sequence may have lost at once, without being a fragment
+_SCATTERED = 0.7  # short sequences share at most this much with each other, of what they share with longer ones
+_SHORTEST_TOLD = 40  # residues, under which even an exact piece may not be significant
+_STAGGER, _STAGGER_PAIRS = 0.3, 12  # the share of a sequence that sticks out, and the pairs that are looked at
+_FAMILY_SHARE = 1 / 3  # of the sequences, for a group to be the family that others are measured against
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    similarity: Similarity
+    full_length: int
+    covers: NDArray[np.bool_]  # the sequences that are no fragments
+    unbroken: NDArray[np.bool_]  # those without a run of unknown residues
+    is_staggered: bool  # then none covers the family, which has to grow from the longest
+    groups: Ints  # each sequence's, of those that are alike; 0 is the largest, and -1 stands for a fragment
+    family: Ints  # the largest group, if it is large enough
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], similarity: Similarity) -> Self:
+        lengths, full_length = similarity.lengths, _full_length(similarity)
+        covers = lengths >= least_length(full_length)
+        if is_staggered := _are_staggered(np.flatnonzero(covers), similarity):
+            covers = np.arange(len(rows)) == lengths.argmax()
+        groups = np.full(len(rows), -1)
+        groups[covers] = similarity.groups(np.flatnonzero(covers))
+        family = np.flatnonzero(groups == 0)
+        if len(family) < max(_FAMILY_SHARE * covers.sum(), min(2, covers.sum())):
+            family = family[:0]
+        unbroken = np.array([not row.breaks for row in rows])
+        return cls(similarity, full_length, covers, unbroken, is_staggered, groups, family)
+
+
+def least_length(full_length: int | Ints) -> Any:
+    return np.minimum(COVERS * full_length, np.maximum(full_length - ONE_INDEL, 0.34 * full_length))
+
+
+def _full_length(similarity: Similarity) -> int:
+    """The median, unless sequences of about that length are scattered pieces of longer ones."""
+    lengths = similarity.lengths
+    rows = np.arange(len(lengths))
+    while True:
+        median = int(np.sort(lengths[rows])[len(rows) // 2])
+        longer = rows[least_length(lengths[rows]) > median]
+        usual = rows[lengths[rows] >= COVERS * median]
+        if not len(longer) or not are_scattered(np.setdiff1d(usual, longer), longer, similarity):
+            return median
+        rows = longer
+
+
+def are_scattered(short: Ints, longer: Ints, similarity: Similarity) -> bool:
+    """Whether short sequences are pieces from all over the longer ones, and so share less with each other."""
+    if not len(short):
+        return False
+    short = similarity.shuffled(short)[:SAMPLE]
+    with_longer = similarity(short, similarity.shuffled(longer)[:SAMPLE])
+    if np.median(with_longer.strength.max(axis=1)) < 1 and np.median(similarity.lengths[short]) >= _SHORTEST_TOLD:
+        return False
+    with_each_other = similarity(short, short).shared[~np.eye(len(short), dtype=bool)].sum() / max(len(short) - 1, 1)
+    return bool(with_each_other <= _SCATTERED * np.median(with_longer.shared, axis=1).sum())
+
+
+def _are_staggered(rows: Ints, similarity: Similarity) -> bool:
+    """Whether sequences of about one length are like reads: some do not overlap, and others only at their ends."""
+    sample = similarity.shuffled(rows)[:SAMPLE]
+    alike = similarity(sample, sample).strength >= 1
+    pairs = sample[np.argwhere(np.triu(alike, 1))]
+    if alike.all() or not len(pairs):
+        return False
+    tried = [
+        _dovetail(*(similarity.sequences[row] for row in pair), similarity.states)
+        for pair in pairs[:: 1 + len(pairs) // _STAGGER_PAIRS]
+    ]
+    return sum(tried) > len(tried) / 3
+
+
+def _dovetail(a: Codes, b: Codes, states: int) -> bool:
+    """Whether each sticks out at an end of the other, and anchors run through nearly all of their overlap."""
+    anchors = _kernel.anchors(a, b, states)
+    if not len(anchors):
+        return False
+    before, after = anchors[0, :2], np.array([len(a), len(b)]) - anchors[-1, :2] - anchors[-1, 2]
+    anchored = len(a) - before[0] - after[0]
+    sticks_out = min(np.ptp(before), np.ptp(after)) > _STAGGER * min(len(a), len(b))
+    return bool(sticks_out and before.argmin() != after.argmin() and before.min() + after.min() < anchored / 2)
