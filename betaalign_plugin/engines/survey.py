@@ -82,10 +82,8 @@ def _are_staggered(rows: Ints, similarity: Similarity) -> bool:
     pairs = sample[np.argwhere(np.triu(alike, 1))]
     if alike.all() or not len(pairs):
         return False
-    tried = [
-        _dovetail(*(similarity.sequences[row] for row in pair), similarity.states)
-        for pair in pairs[:: 1 + len(pairs) // _STAGGER_PAIRS]
-    ]
+    sequences, step = similarity.sequences, 1 + len(pairs) // _STAGGER_PAIRS
+    tried = [_dovetail(sequences[first], sequences[second], similarity.states) for first, second in pairs[::step]]
     return sum(tried) > len(tried) / 3
 
 
