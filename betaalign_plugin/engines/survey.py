@@ -17,6 +17,7 @@ COVERS = 0.6  # of the full length
 ONE_INDEL = 40  # residues that a short sequence may have lost at once, without being a fragment
 _SCATTERED = 0.7  # short sequences share at most this much with each other, of what they share with longer ones
 _SHORTEST_TOLD = 40  # residues, under which even an exact piece may not be significant
+_DWARFED = 10  # times as long; short sequences that are not alike are then taken for pieces, even with no sign of it
 _STAGGER, _STAGGER_PAIRS = 0.3, 12  # the share of a sequence that sticks out, and the pairs that are looked at
 _FAMILY_SHARE = 1 / 3  # of the sequences, for a group to be the family that others are measured against
 
@@ -33,8 +34,9 @@ class Survey:
 
     @classmethod
     def of(cls, rows: Sequence[Row], similarity: Similarity) -> Self:
-        lengths, full_length = similarity.lengths, _full_length(similarity)
+        lengths, (full_length, strangers) = similarity.lengths, _full_length(similarity)
         covers = lengths >= least_length(full_length)
+        covers[strangers] = False
         if is_staggered := _are_staggered(np.flatnonzero(covers), similarity):
             covers = np.arange(len(rows)) == lengths.argmax()
         groups = np.full(len(rows), -1)
@@ -50,29 +52,43 @@ def least_length(full_length: int | Ints) -> Any:
     return np.minimum(COVERS * full_length, np.maximum(full_length - ONE_INDEL, 0.34 * full_length))
 
 
-def _full_length(similarity: Similarity) -> int:
-    """The median, unless sequences of about that length are scattered pieces of longer ones."""
+def _full_length(similarity: Similarity) -> tuple[int, Ints]:
+    """The median, unless sequences of about that length are scattered pieces of longer ones.
+
+    Also, the longer ones that none of those pieces is from.
+    """
     lengths = similarity.lengths
     rows = np.arange(len(lengths))
+    strangers = rows[:0]
     while True:
         median = int(np.sort(lengths[rows])[len(rows) // 2])
         longer = rows[least_length(lengths[rows]) > median]
-        usual = rows[lengths[rows] >= COVERS * median]
-        if not len(longer) or not are_scattered(np.setdiff1d(usual, longer), longer, similarity):
-            return median
+        if not len(longer):
+            return median, strangers
+        pieces = np.setdiff1d(rows[lengths[rows] >= COVERS * median], longer)
+        if not are_scattered(pieces, longer, similarity):
+            return median, strangers
         rows = longer
+        if len(longer) <= SAMPLE:  # among more, a few strangers cannot set the median
+            hosts = similarity(similarity.shuffled(pieces)[:SAMPLE], longer).strength.max(axis=0) >= 1
+            if hosts.any():
+                rows, strangers = longer[hosts], np.union1d(strangers, longer[~hosts])
 
 
 def are_scattered(short: Ints, longer: Ints, similarity: Similarity) -> bool:
     """Whether short sequences are pieces from all over the longer ones, and so share less with each other."""
     if not len(short):
         return False
-    short = similarity.shuffled(short)[:SAMPLE]
-    with_longer = similarity(short, similarity.shuffled(longer)[:SAMPLE])
-    if np.median(with_longer.strength.max(axis=1)) < 1 and np.median(similarity.lengths[short]) >= _SHORTEST_TOLD:
-        return False
-    with_each_other = similarity(short, short).shared[~np.eye(len(short), dtype=bool)].sum() / max(len(short) - 1, 1)
-    return bool(with_each_other <= _SCATTERED * np.median(with_longer.shared, axis=1).sum())
+    short, lengths = similarity.shuffled(short)[:SAMPLE], similarity.lengths
+    with_longer, with_short = similarity(short, similarity.shuffled(longer)[:SAMPLE]), similarity(short, short)
+    others, usual = ~np.eye(len(short), dtype=bool), np.median(lengths[short])
+    contained = with_longer.strength.max(axis=1) >= 1
+    if contained.mean() < 0.5 and usual >= _SHORTEST_TOLD:
+        are_alike = (with_short.strength[others] >= 1).sum() > 0.1 * others.sum()
+        return bool(lengths[longer].max() > _DWARFED * usual and not are_alike)
+    hosts = with_longer.strength.max(axis=0) >= 1
+    typical = np.median(with_longer.shared[:, hosts] if hosts.any() else with_longer.shared, axis=1)
+    return bool(with_short.shared[others].sum() / max(len(short) - 1, 1) <= _SCATTERED * typical.sum())
 
 
 def _are_staggered(rows: Ints, similarity: Similarity) -> bool:

@@ -72,6 +72,19 @@ def test_pieces_of_one_sequence_add_no_columns(aligned, letters, length, size, c
     assert (alignment.confidence > 0.9).mean() > 0.95
 
 
+def test_a_long_contaminant_does_not_take_the_place_of_the_reference(letters, mutated):
+    whole, starts = letters(1000), range(0, 850, 40)
+    result, warnings = outcome([whole, letters(6000), *(mutated(whole[at : at + 150], 0.02) for at in starts)])
+    assert [int(own[75]) - 75 for own in result.alignment.layout.columns] == [0, 1000, *starts]
+    assert warnings == ["no sign of homology to the other sequences: record 2 ('s1')"]
+
+
+def test_a_primer_and_a_remote_gene_are_found_in_a_genome(aligned, letters, mutated):
+    genome = letters(300_000)
+    _, primer, gene = aligned([genome, genome[234_567:234_590], mutated(genome[5000:5400], 0.3)]).layout.columns
+    assert (primer.tolist(), gene[200]) == ([*range(234_567, 234_590)], 5200)
+
+
 def test_a_tiny_sequence_stays_in_one_piece(aligned):
     assert list(aligned(["GGCATT", "CA"]).rows())[1] == "--CA--"
 
