@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment.reference import DASH, Letters, Reference
+from betaalign_plugin.alphabet import Alphabet
 
 RELATED_BITS = 10.0
 _CELLS = 1 << 22  # laid out at a time
@@ -47,6 +48,7 @@ class Block:
 @dataclass(frozen=True, eq=False)
 class Extended:
     reference: Reference
+    alphabet: Alphabet
     blocks: Iterable[Block]  # can be read again and again
     longest: Ints  # paths by gaps between columns: the longest insertion there
     keep_length: bool = False  # leave the insertions out

@@ -53,7 +53,7 @@ class Job:
             with guiding.extend(
                 model, chunks, keep_length=self.keep_length, draws=self.draws, seed=self.seed, threads=self.threads
             ) as extended:
-                self._write(extended, alphabet, notes)
+                self._write(extended, notes)
         for note in [] if self.quiet else notes:
             console.warn(note)
 
@@ -95,9 +95,9 @@ class Job:
 
         return read_on()
 
-    def _write(self, extended: Extended, alphabet: Alphabet, notes: list[str]) -> None:
+    def _write(self, extended: Extended, notes: list[str]) -> None:
         writers: list[tuple[Path | None, Callable[[TextIO], None]]] = [
-            (self.output, lambda out: write_extended(_guarded(out), extended, self.format, alphabet, notes.append)),
+            (self.output, lambda out: write_extended(_guarded(out), extended, self.format, notes.append)),
             (self.scores, lambda out: write_scores(_guarded(out), extended)),
             (self.confidence, lambda out: write_confidence(out, extended.confidence())),
             (self.ensemble, lambda out: write_samples(_guarded(out), extended)),

@@ -8,7 +8,6 @@ import numpy as np
 
 from betaalign_plugin.alignment.extended import RELATED_BITS, Block, Extended, Layout
 from betaalign_plugin.alignment.reference import Letters, Markup
-from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.errors import Warn, ignore
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.formats.writing import (
@@ -24,14 +23,14 @@ from betaalign_plugin.formats.writing import (
 )
 
 
-def write_extended(stream: TextIO, extended: Extended, format: Format, alphabet: Alphabet, warn: Warn = ignore) -> None:
+def write_extended(stream: TextIO, extended: Extended, format: Format, warn: Warn = ignore) -> None:
     layout = extended.layout()
     if format is Format.STOCKHOLM:
         _write_stockholm(stream, extended, layout, warn)
     elif format is Format.A2M:
         matches = np.zeros(layout.width, bool)
         matches[layout.kept] = extended.reference.consensus
-        write_a2m(stream, respelled(_named_rows(extended, layout), format, alphabet, warn), matches, warn)
+        write_a2m(stream, respelled(_named_rows(extended, layout), format, extended.alphabet, warn), matches, warn)
     else:
         write_fasta(stream, _named_rows(extended, layout))
 

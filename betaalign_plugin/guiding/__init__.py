@@ -101,7 +101,7 @@ def extend(
         for block in threaded_map(lambda job: placed(*job), enumerate(chunks), threads, threads):
             spool.append(block)
             block.make_room(longest)
-        yield Extended(model.reference, spool, longest, keep_length)
+        yield Extended(model.reference, model.alphabet, spool, longest, keep_length)
 
 
 def unrelated_note(extended: Extended) -> str | None:

@@ -299,7 +299,7 @@ def test_any_sequences_give_a_valid_alignment_or_a_clear_error(model, pieces):
     fitted, new, out = load_guide_model(model), [(f"s{i}", "".join(row)) for i, row in enumerate(pieces)], io.StringIO()
     try:
         with guiding.extend(fitted, guiding.checked_chunks(new, fitted.reference, fitted.alphabet)) as extended:
-            write_extended(out, extended, Format.FASTA, fitted.alphabet)
+            write_extended(out, extended, Format.FASTA)
             assert ((extended.confidence() >= 0) & (extended.confidence() <= 1)).all()
     except InputError as error:
         assert "no sequences" in str(error) or "are nucleotide" in str(error)

@@ -30,6 +30,7 @@ process BETAALIGN_FAIRSEQALIGN {
         --device ${task.ext.use_gpu ? 'cuda' : 'cpu'} \\
         ${args} 2> ${prefix}.messages.txt || status=\$?
     cat ${prefix}.messages.txt >&2
+    rm -f ${prefix}/.betaalign.journal  # Nextflow resumes by itself
 
     # Families without an alignment are a result of the task. Any other fault fails it.
     [ \$status = 0 ] || tail -n 1 ${prefix}.messages.txt | grep -aq ' files failed\$' || exit \$status
