@@ -50,6 +50,7 @@ class Outputs:
     report: Path | None = None
     scores: Path | None = None
     usual_column_map: Path | None = None  # where a run with `min_confidence` may have left one
+    has_index: bool = False  # that its report can link back to
 
     @property
     def paths(self) -> list[Path]:
@@ -76,7 +77,8 @@ class Outputs:
         files = {name: folder / f"{stem}{_ENDINGS[name]}" for name, folder in self._sides.items()}
         if self.usual_column_map:
             files["usual_column_map"] = self.usual_column_map / f"{stem}{_ENDINGS['column_map']}"
-        return replace(self, alignment=self.alignment / f"{stem}{self.format.extension}", **files)  # type: ignore[arg-type]
+        alignment = self.alignment / f"{stem}{self.format.extension}"
+        return replace(self, alignment=alignment, has_index=True, **files)  # type: ignore[arg-type]
 
     def outdated(self) -> list[Path]:
         """What an earlier run put beside the alignment unasked, and this one does not replace."""
@@ -128,7 +130,10 @@ class Outputs:
             (self.ensemble, lambda out: write_ensemble(out, map(named_rows, map(self._shown, samples)))),
             (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
             (self.reversed, lambda out: write_reversed(out, family)),
-            (self.report, lambda out: None if report is None else write_report(out, report, self.command)),
+            (
+                self.report,
+                lambda out: None if report is None else write_report(out, report, self.command, self.has_index),
+            ),
             (self.scores, lambda out: _write_scores(out, self._shown(result.alignment).records, result.relatedness)),
             outdated=outdated,
         )

@@ -11,7 +11,7 @@ from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.alphabet import Alphabet, Codes
 from betaalign_plugin.report.residues import Floats
 
-_BARS = np.array(list("▁▂▃▄▅▆▇█"))
+_BARS = "▁▂▃▄▅▆▇█"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +37,21 @@ class Census:
         return np.asarray(self.counts.sum(axis=0, dtype=np.int32))
 
     @property
-    def gaps(self) -> Floats:
-        return 1 - self.depth / self.rows
+    def occupancy(self) -> Floats:
+        return self.depth / self.rows
 
     @property
     def conservation(self) -> Floats:
         """The share of rows that have the column's commonest letter."""
         return np.asarray(self.counts[:-1].max(axis=0) / self.rows)
 
+    def pooled(self, pairs: Floats, columns: slice = slice(None)) -> float | None:
+        """The expected share of right pairs in these columns together. None if they hold no pair."""
+        weights = self.depth[columns] * (self.depth[columns] - 1.0)
+        return float(np.average(np.nan_to_num(pairs[columns]), weights=weights)) if weights.any() else None
+
 
 def bars(values: Floats, most: int) -> str:
-    """Values from 0 to 1 as a line of text, averaged in runs if there are more than `most`."""
-    means = np.array([run.mean() for run in np.array_split(values, min(most, len(values)))])
-    return "".join(_BARS[np.minimum(means * len(_BARS), len(_BARS) - 1).astype(int)])
+    """Values from 0 to 1 as a line of text, averaged in runs if there are more than `most`. A dot stands for NaN."""
+    runs = (run[~np.isnan(run)] for run in np.array_split(values, min(most, len(values))))
+    return "".join(_BARS[min(int(run.mean() * len(_BARS)), len(_BARS) - 1)] if len(run) else "·" for run in runs)

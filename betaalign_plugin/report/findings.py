@@ -12,7 +12,7 @@ from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.report.columns import Census, bars
 from betaalign_plugin.report.regions import SURE, Region, doubtful_regions
-from betaalign_plugin.report.residues import ResidueConfidence, sample_count
+from betaalign_plugin.report.residues import Floats, ResidueConfidence, sample_count
 from betaalign_plugin.report.suspects import Suspect, suspects
 
 _OUTLINE_WIDTH = 40
@@ -25,10 +25,11 @@ class Summary:
     alphabet: str
     rows: int
     columns: int
+    pairs: float | None  # the expected share of all residue pairs that are right, if there are any
     confidence: float  # the mean of the columns
-    sure: float  # the share of columns that are not doubtful
+    sure: float  # the share of columns whose `pairs` is SURE or more
     suspects: int
-    outline: str  # the confidence from left to right, as text
+    outline: str  # `pairs` from left to right, as text
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Report:
     summary: Summary
     alignment: Alignment
     census: Census
+    pairs: Floats  # per column, the expected share of its residue pairs that are right; NaN under two residues
     residues: ResidueConfidence
     regions: list[Region]
     suspects: list[Suspect]
@@ -65,17 +67,26 @@ class Report:
         assert confidence is not None
         layouts = [sample.layout for sample in islice(samples, sample_count(alignment.records))]
         census, residues = Census.of(alignment, alphabet), ResidueConfidence(alignment, layouts)
-        regions = doubtful_regions(alignment, residues, layouts)
+        pairs = _column_means(alignment, census, residues)
+        regions = doubtful_regions(alignment, census, pairs, residues, layouts)
         odd = suspects(alignment, census, residues, reversed_rows)
         summary = Summary(
             alphabet.name,
             len(alignment.records),
             alignment.layout.width,
+            census.pooled(pairs),
             float(confidence.mean()),
-            float((confidence >= SURE).mean()),
+            float((pairs >= SURE).mean()),
             len(odd),
-            bars(confidence, _OUTLINE_WIDTH),
+            bars(pairs, _OUTLINE_WIDTH),
         )
         return cls(
-            name, summary, alignment, census, residues, regions, odd, len(layouts), models, route, kept, warnings
+            name, summary, alignment, census, pairs, residues, regions, odd, len(layouts), models, route, kept, warnings
         )
+
+
+def _column_means(alignment: Alignment, census: Census, residues: ResidueConfidence) -> Floats:
+    totals = np.zeros(alignment.layout.width)
+    for row, columns in enumerate(alignment.layout.columns):
+        totals[columns] += residues[row]
+    return totals / np.where(census.depth > 1, census.depth, np.nan)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from betaalign_plugin import __version__
 from betaalign_plugin.errors import printable
-from betaalign_plugin.report.cells import LISTED_SUSPECTS, Extent, packed, row_name
+from betaalign_plugin.report.cells import LISTED_SUSPECTS, Extent, Names, packed
 from betaalign_plugin.report.colours import OTHER, letter_colours
 from betaalign_plugin.report.findings import Report, Summary
 from betaalign_plugin.report.regions import SURE
@@ -22,8 +22,10 @@ INDEX_NAME = "index.html"
 _ASSETS = Path(__file__).parent / "assets"
 
 
-def write_report(stream: TextIO, report: Report, command: str) -> None:
+def write_report(stream: TextIO, report: Report, command: str, has_index: bool = False) -> None:
+    """With `has_index`, the page links to the index beside it."""
     extent = Extent.of(report)
+    names = Names.of(report, extent)
     _write(
         stream,
         "family.html",
@@ -32,8 +34,9 @@ def write_report(stream: TextIO, report: Report, command: str) -> None:
         summary=report.summary,
         suspects=report.suspects[:LISTED_SUSPECTS],
         extent=extent,
-        cells=packed(report, extent),
-        row_name=lambda row: row_name(report, row),
+        cells=packed(report, extent, names),
+        names=names,
+        index=INDEX_NAME if has_index else None,
         colours=letter_colours(report.census.alphabet),
         other_colour=OTHER.colour,
     )
@@ -46,7 +49,7 @@ def write_index(stream: TextIO, families: Mapping[str, Summary | str], command: 
         stream,
         INDEX_NAME,
         command=command,
-        aligned=sorted(aligned.items(), key=lambda family: (family[1].confidence, family[0])),
+        aligned=sorted(aligned.items(), key=lambda family: (family[1].pairs is None, family[1].pairs, family[0])),
         failed=sorted((stem, cause) for stem, cause in families.items() if isinstance(cause, str)),
         link=lambda stem: f"./{quote(os.fsencode(stem))}.html",
     )
@@ -69,9 +72,13 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters |= {"text": printable, "number": "{:,}".format, "percent": "{:.0%}".format}
+    templates.filters |= {"text": printable, "number": "{:,}".format, "percent": "{:.0%}".format, "share": _share}
     templates.globals |= {"version": __version__, "sure": SURE, "asset": _asset}
     return templates
+
+
+def _share(value: float | None) -> str:
+    return "none" if value is None else f"{value:.2f}"
 
 
 @cache

@@ -1,51 +1,54 @@
-"""The stretches with the most doubt, and how the samples align the same letters."""
+"""The stretches with the most doubt, and the rows that show it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from betaalign_plugin.alignment import Alignment, Layout, Record
-from betaalign_plugin.report.residues import Floats, ResidueConfidence, agreement, by_row
+from betaalign_plugin.alignment import Alignment, Layout
+from betaalign_plugin.report.columns import Census
+from betaalign_plugin.report.panels import Version, versions
+from betaalign_plugin.report.residues import Floats, ResidueConfidence
 
-SURE = 0.9  # the confidence from which a column is not called doubtful
-_REGIONS, _ALTERNATIVES = 5, 2
+SURE = 0.9  # the share of right pairs from which a column is not called doubtful
+_REGIONS = 5
 _REACH, _CONTEXT = 12, 3  # columns on each side: of a region's worst, and of the region
 _ROWS, _SURE_ROWS = 12, 4  # that are shown at most, and how many of them are there for comparison
-
-
-@dataclass(frozen=True)
-class Version:
-    """One alignment of a region's letters."""
-
-    rows: list[list[tuple[str, bool]]]  # each cell's letter or gap, and whether it has moved
-    votes: int  # the samples that have it
 
 
 @dataclass(frozen=True)
 class Region:
     start: int
     stop: int
-    confidence: float  # the mean of its columns
+    pairs: float  # the expected share of its residue pairs that are right
     rows: list[int]  # those that are shown
     chosen: Version
     alternatives: list[Version]
 
 
-def doubtful_regions(alignment: Alignment, residues: ResidueConfidence, samples: Sequence[Layout]) -> list[Region]:
+def doubtful_regions(
+    alignment: Alignment, census: Census, pairs: Floats, residues: ResidueConfidence, samples: Sequence[Layout]
+) -> list[Region]:
     """The worst first, by the number of residues that are expected to be misplaced."""
-    assert alignment.confidence is not None
-    doubt = np.zeros(alignment.layout.width)
-    for row, columns in enumerate(alignment.layout.columns):
-        doubt[columns] += 1 - residues[row]
-    spans = sorted(_spans(doubt, alignment.confidence), key=lambda span: -doubt[slice(*span)].sum())
-    return [_region(alignment, residues, samples, *span) for span in spans]
+
+    def region(start: int, stop: int) -> Region:
+        window = range(max(start - _CONTEXT, 0), min(stop + _CONTEXT, len(pairs)))
+        bounds = np.array([window.start, window.stop], np.int32)
+        pieces = [slice(*columns.searchsorted(bounds)) for columns in alignment.layout.columns]
+        rows = _telling_rows(alignment.layout, residues, pieces)
+        chosen, *alternatives = versions(alignment, samples, rows, window)
+        share = census.pooled(pairs, slice(start, stop))
+        assert share is not None
+        return Region(start, stop, share, rows, chosen, alternatives)
+
+    doubt = np.nan_to_num(1 - pairs) * census.depth
+    return [region(*span) for span in sorted(_spans(doubt, pairs), key=lambda span: -doubt[slice(*span)].sum())]
 
 
-def _spans(doubt: Floats, confidence: Floats) -> Iterator[tuple[int, int]]:
+def _spans(doubt: Floats, pairs: Floats) -> Iterator[tuple[int, int]]:
     """Each grows from the worst column that is left, across the doubtful ones near it."""
-    open_columns = confidence < SURE
+    open_columns = pairs < SURE
     nearby = np.convolve(doubt, np.ones(2 * _CONTEXT + 1))[_CONTEXT:-_CONTEXT]
     for _ in range(_REGIONS):
         if not open_columns.any():
@@ -57,28 +60,6 @@ def _spans(doubt: Floats, confidence: Floats) -> Iterator[tuple[int, int]]:
             stop += 1
         open_columns[max(start - _CONTEXT, 0) : stop + 1 + _CONTEXT] = False
         yield start, stop + 1
-
-
-def _region(
-    alignment: Alignment, residues: ResidueConfidence, samples: Sequence[Layout], start: int, stop: int
-) -> Region:
-    assert alignment.confidence is not None
-    bounds = np.array([start - _CONTEXT, stop + _CONTEXT], np.int32)
-    within = [slice(*columns.searchsorted(bounds)) for columns in alignment.layout.columns]
-    rows = _telling_rows(alignment.layout, residues, within)
-    pieces = _with_newcomers({row: within[row] for row in rows}, samples)
-    records = [Record("", alignment.records[row].letters[piece]) for row, piece in pieces.items()]
-
-    def excerpt(layout: Layout) -> tuple[str, ...]:
-        columns = [layout.columns[row][piece] for row, piece in pieces.items()]
-        used = np.unique(np.concatenate(columns))
-        squeezed = Layout([used.searchsorted(own).astype(np.int32) for own in columns], len(used))
-        return tuple(Alignment(records, squeezed).rows())
-
-    chosen, votes = excerpt(alignment.layout), Counter(map(excerpt, samples))
-    first = _version(chosen, chosen, votes.pop(chosen, 0))
-    others = [_version(other, chosen, count) for other, count in votes.most_common(_ALTERNATIVES)]
-    return Region(start, stop, float(alignment.confidence[start:stop].mean()), rows, first, others)
 
 
 def _telling_rows(layout: Layout, residues: ResidueConfidence, pieces: Sequence[slice]) -> list[int]:
@@ -94,23 +75,3 @@ def _telling_rows(layout: Layout, residues: ResidueConfidence, pieces: Sequence[
     doubtful = np.argsort(-doubt, kind="stable")[: _ROWS - _SURE_ROWS]
     sure[doubtful] = -1
     return sorted([*doubtful.tolist(), *np.argsort(-sure, kind="stable")[:_SURE_ROWS].tolist()])
-
-
-def _with_newcomers(pieces: Mapping[int, slice], samples: Sequence[Layout]) -> dict[int, slice]:
-    """A sample may bring in a letter from the far side of a long gap, which is then what the doubt is about."""
-    wider = dict(pieces)
-    for sample in samples:
-        taken = np.concatenate([sample.columns[row][piece] for row, piece in pieces.items()])
-        for row, piece in pieces.items():
-            first = max(piece.start - _CONTEXT, 0)
-            for place in first + np.flatnonzero(np.isin(sample.columns[row][first : piece.stop + _CONTEXT], taken)):
-                wider[row] = slice(min(wider[row].start, place), max(wider[row].stop, place + 1))
-    return wider
-
-
-def _version(rows: Sequence[str], chosen: Sequence[str], votes: int) -> Version:
-    layout, original = (Alignment.from_rows([""] * len(rows), text).layout for text in (rows, chosen))
-    moved = np.zeros((len(rows), layout.width), bool)
-    for marks, columns, agreed in zip(moved, layout.columns, by_row(agreement(layout, original), layout), strict=True):
-        marks[columns] = agreed < 0.5
-    return Version([list(zip(row, marks, strict=True)) for row, marks in zip(rows, moved.tolist(), strict=True)], votes)

@@ -24,9 +24,9 @@ def report_of():
 
 @pytest.fixture
 def html_of():
-    def render(report, command="betaalign align family.fa"):
+    def render(report, command="betaalign align family.fa", **options):
         stream = io.StringIO()
-        write_report(stream, report, command)
+        write_report(stream, report, command, **options)
         return stream.getvalue()
 
     return render

@@ -19,6 +19,7 @@ def test_a_report_changes_no_other_output(betaalign, write, copies):
     assert outputs[0] == outputs[1] and outputs[0][1] == betaalign("align", source, "--samples", 6).out
     page = Path("page.html").read_text()
     assert "<dd>protein</dd>" in page and "of 6 samples" in page
+    assert "index.html" not in page
     assert "betaalign align family.fa --samples 6 --confidence c.tsv --ensemble e.efa --report page.html" in page
 
 
@@ -30,3 +31,4 @@ def test_a_folder_gets_a_page_a_family_and_an_index_with_its_failures(betaalign,
     assert sorted(path.stem for path in Path("pages").iterdir()) == sorted([*stems, "index"])
     index = Path("pages/index.html").read_text()
     assert all(f'href="./{stem}.html"' in index for stem in stems) and "the file is empty" in index
+    assert all('href="./index.html"' in Path(f"pages/{stem}.html").read_text() for stem in stems)

@@ -1,35 +1,17 @@
 const RULER = 18;
-const TRACK = 26;
-const HEAD = RULER + 3 * TRACK + 4;
-const LABEL_FONT = "12px system-ui, sans-serif";
+const TRACK_FEET = [30, 46, 62, 78]; // the first track is the tallest
 const SMALLEST_LETTER = 8;
-const MIDDLING = 70; // percent, as in the legend's ramp
+const SMALLEST_ROW = 10; // that has room for text
 
-const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-const mix = (from, to, share) => from.map((value, i) => Math.round(value + (to[i] - value) * share));
-const pixel = ([red, green, blue]) => new Uint32Array(Uint8Array.of(red, green, blue, 255).buffer)[0];
+const pixel = (colour) => new Uint32Array(Uint8Array.of(...channels(colour), 255).buffer)[0];
 
 /** Draws only what is in view, so a frame costs the same however large the alignment is. */
 class Painter {
-  constructor(cells, byConfidence) {
-    const style = getComputedStyle(document.documentElement);
-    this.theme = (name) => style.getPropertyValue(`--${name}`).trim();
-    this.cells = cells;
+  constructor(cells, viewport, palette) {
+    Object.assign(this, { cells, viewport, palette, rows: viewport.rows, columns: viewport.columns });
     [this.part, this.whole] = [new OffscreenCanvas(1, 1), new OffscreenCanvas(1, 1)];
-    this.byConfidence = byConfidence;
-    this.paper = pixel(channels(this.theme("paper")));
-
-    const [doubtful, middling, sure] = ["doubtful", "middling", "sure"].map((name) => channels(this.theme(name)));
-    const shade = (percent) =>
-      percent < MIDDLING
-        ? mix(doubtful, middling, percent / MIDDLING)
-        : mix(middling, sure, (percent - MIDDLING) / (100 - MIDDLING));
-    const colour = (code) => {
-      const letter = String.fromCharCode(code).toUpperCase();
-      return channels((cells.groups.find((group) => group.letters.includes(letter)) ?? cells.groups.at(-1)).colour);
-    };
-    this.fills = Uint32Array.from({ length: 128 }, (_, value) => pixel((byConfidence ? shade : colour)(value)));
-    this.values = byConfidence ? cells.confidences : cells.letters;
+    this.fills = Uint32Array.from(palette.fills, pixel);
+    this.paper = pixel(palette.paper);
   }
 
   /** Gives a canvas one pixel for each of the given rows and columns. */
@@ -38,7 +20,8 @@ class Painter {
       const image = new ImageData(columns.length, rows.length);
       Object.assign(canvas, { width: image.width, height: image.height, image });
     }
-    const { fills, values, paper } = this;
+    const { fills, paper } = this;
+    const { values } = this.palette;
     const { letters, width } = this.cells;
     const pixels = new Uint32Array(canvas.image.data.buffer);
     for (let down = 0, next = 0; down < rows.length; down++) {
@@ -51,127 +34,167 @@ class Painter {
     return canvas;
   }
 
-  overview(context, view, width, height) {
-    const spread = (count, pixels) =>
-      range(0, Math.round(pixels * devicePixelRatio)).map((at, _, all) => Math.floor(((at + 0.5) * count) / all.length));
+  overview(context, width, height) {
     if (this.wholeWidth !== width) {
-      this.fill(this.whole, spread(this.cells.height, height), spread(this.cells.width, width));
+      const sample = (count, pixels) => spread(0, count, Math.round(pixels * devicePixelRatio));
+      this.fill(this.whole, sample(this.cells.height, height), sample(this.cells.width, width));
       this.wholeWidth = width;
     }
     context.drawImage(this.whole, 0, 0, width, height);
-
-    const across = width / (this.cells.width * view.cellWidth);
-    const down = height / (this.cells.height * view.cellHeight);
-    const frame = [
-      view.left * across + 1,
-      view.top * down + 1,
-      Math.max(Math.min((view.width - view.margin) * across, width) - 2, 2),
-      Math.max(Math.min((view.height - HEAD) * down, height) - 2, 2),
-    ];
-    for (const [colour, lineWidth] of [["paper", 5], ["ink", 2]]) {
-      Object.assign(context, { strokeStyle: this.theme(colour), lineWidth });
-      context.strokeRect(...frame);
-    }
-  }
-
-  alignment(context, view) {
-    const within = (offset, length, size, count) =>
-      range(Math.floor(offset / size), Math.min(Math.ceil((offset + length) / size), count));
-    const rows = within(view.top, view.height - HEAD, view.cellHeight, this.cells.height);
-    const columns = within(view.left, view.width - view.margin, view.cellWidth, this.cells.width);
-    const place = {
-      x: (column) => view.margin + column * view.cellWidth - view.left,
-      y: (row) => HEAD + row * view.cellHeight - view.top,
+    const inView = ({ offset, length, size, count }, pixels) => {
+      const scale = pixels / (count * size);
+      return [offset * scale + 1, Math.max(Math.min(length * scale, pixels) - 2, 2)];
     };
+    this.outline(context, "ink", 2, inView(this.columns, width), inView(this.rows, height));
+  }
+
+  alignment(context) {
+    const [rows, columns] = [this.rows.visible, this.columns.visible];
     context.textBaseline = "middle";
-    this.box(context, "paper", 0, 0, view.width, view.height);
+    this.box(context, "paper", 0, 0, this.viewport.width, this.viewport.height);
     if (!rows.length || !columns.length) return;
-    this.body(context, view, rows, columns, place);
-    this.names(context, view, rows, place);
-    this.head(context, view, columns, place);
+    this.body(context, rows, columns);
+    this.box(context, "panel", 0, 0, this.viewport.width, HEAD);
+    this.tracks(context, columns);
+    this.ruler(context, columns);
+    this.marks(context);
+    this.names(context, rows);
   }
 
-  body(context, view, rows, columns, { x, y }) {
-    const { letters, width, kept } = this.cells;
-    const { cellWidth, cellHeight } = view;
+  body(context, rows, columns) {
+    const [[x, width], [y, height]] = [this.columns, this.rows].map((axis) => span(axis, axis.first, axis.last));
     context.imageSmoothingEnabled = false;
-    const image = this.fill(this.part, rows, columns);
-    context.drawImage(image, x(columns[0]), y(rows[0]), columns.length * cellWidth, rows.length * cellHeight);
-
-    if (cellWidth >= SMALLEST_LETTER) {
-      context.font = `${cellWidth}px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace`;
-      const inset = (cellWidth - context.measureText("M").width) / 2;
-      const text = (row, column) => String.fromCharCode(letters[row * width + column] || 32);
-      // One call a row is many times faster than one a letter, but older browsers cannot space letters.
-      const run = "letterSpacing" in context ? columns.length : 1;
-      if (run > 1) context.letterSpacing = `${2 * inset}px`;
-      context.fillStyle = this.byConfidence ? this.theme("ink") : "#000";
-      for (const row of rows) {
-        for (let at = 0; at < columns.length; at += run) {
-          const line = columns.slice(at, at + run).map((column) => text(row, column));
-          context.fillText(line.join(""), x(columns[at]) + inset, y(row + 0.55));
-        }
-      }
-      if (run > 1) context.letterSpacing = "0px";
-    }
-    context.globalAlpha = 0.65;
-    for (const column of columns) if (!kept[column]) this.box(context, "paper", x(column), HEAD, cellWidth, view.height);
+    context.drawImage(this.fill(this.part, rows, columns), x, y, width, height);
+    if (this.columns.size >= SMALLEST_LETTER && this.rows.size >= SMALLEST_ROW) this.letters(context, rows, columns);
+    context.globalAlpha = DROPPED_FADE;
+    this.dropped(context, columns, "paper", HEAD, this.rows.length);
     context.globalAlpha = 1;
-
-    Object.assign(context, { strokeStyle: this.theme("ink"), lineWidth: 2 });
-    if (view.row !== null) context.strokeRect(-2, y(view.row), view.width + 4, cellHeight);
-    if (view.column !== null) context.strokeRect(x(view.column), 0, cellWidth, view.height + 2);
   }
 
-  names(context, view, rows, { y }) {
-    this.box(context, "panel", 0, 0, view.margin, view.height);
-    if (view.cellWidth < SMALLEST_LETTER) return;
+  letters(context, rows, columns) {
+    const { letters, width } = this.cells;
+    const { size } = this.columns;
+    context.font = `${Math.min(size, this.rows.size)}px ${LETTER_FAMILY}`;
+    const inset = (size - context.measureText("M").width) / 2;
+    const text = (row, column) => String.fromCharCode(letters[row * width + column] || 32);
+    // One call a row is many times faster than one a letter, but older browsers cannot space letters.
+    const run = "letterSpacing" in context ? columns.length : 1;
+    if (run > 1) context.letterSpacing = `${2 * inset}px`;
+    context.fillStyle = this.palette.letter;
+    for (const row of rows) {
+      for (let at = 0; at < columns.length; at += run) {
+        const line = columns.slice(at, at + run).map((column) => text(row, column));
+        context.fillText(line.join(""), this.columns.pixel(columns[at]) + inset, this.rows.pixel(row + 0.55));
+      }
+    }
+    if (run > 1) context.letterSpacing = "0px";
+  }
+
+  dropped(context, columns, colour, y, height) {
+    const width = Math.max(this.columns.size, 1);
+    for (const column of columns) {
+      if (!this.cells.kept[column]) this.box(context, colour, this.columns.pixel(column), y, width, height);
+    }
+  }
+
+  /** A bar that stands for several columns has their mean. Bars that touch and are of one height are drawn as one. */
+  tracks(context, columns) {
+    const bounds = [...columns, this.columns.last + 1];
+    const edges = bounds.map((column) => Math.round(this.columns.pixel(column)));
+    const gap = this.columns.size > 5 ? 1 : 0;
+    Object.values(this.cells.tracks).forEach((values, track) => {
+      const foot = TRACK_FEET[track];
+      const room = foot - (TRACK_FEET[track - 1] ?? 0) - 3;
+      const heights = columns.map((column, at) => Math.round((definedMean(values, column, bounds[at + 1]) * room) / 100));
+      context.fillStyle = this.palette[track ? "faint" : "accent"];
+      for (let from = 0, to = 1; to <= heights.length; to++) {
+        if (!gap && heights[to] === heights[from]) continue;
+        context.fillRect(edges[from], foot - heights[from], edges[to] - edges[from] - gap, heights[from]);
+        from = to;
+      }
+    });
+  }
+
+  ruler(context, columns) {
+    const { size, first, last } = this.columns;
+    const power = 10 ** Math.max(Math.floor(Math.log10(70 / size)), 1);
+    const step = [1, 2, 5, 10].map((times) => times * power).find((step) => step * size >= 70);
+    this.dropped(context, columns, "doubtful", HEAD - 4, 4);
+    Object.assign(context, { font: `12px ${LABEL_FAMILY}`, textAlign: "right" });
+    for (let number = Math.ceil((first + 1) / step) * step; number <= last + 1; number += step) {
+      const x = Math.floor(this.columns.pixel(number - 0.5));
+      this.box(context, "faint", x, HEAD - RULER + 2, 1, RULER - 2);
+      context.fillText(withCommas(number), x - 3, HEAD - RULER / 2 - 1);
+    }
+    context.textAlign = "left";
+  }
+
+  /** Those of columns reach up through the tracks, and those of rows stay under them. */
+  marks(context) {
+    const { rows, columns, viewport } = this;
+    const [across, down] = [[-4, viewport.width + 8], [-4, viewport.height + 8]];
+    const cursor = (axis) => span(axis, axis.cursor, axis.cursor);
+    if (columns.chosen && !rows.chosen) this.outline(context, "accent", 3, span(columns, ...columns.chosen), down);
+    if (columns.cursor !== null) this.outline(context, "ink", 1, cursor(columns), down);
     context.save();
     context.beginPath();
-    context.rect(0, 0, view.margin - 6, view.height);
+    context.rect(0, HEAD - 1, viewport.width, viewport.height);
     context.clip();
-    for (const row of rows) {
-      context.font = `${row === view.row ? "bold" : ""} ${Math.min(view.cellWidth, 12)}px system-ui, sans-serif`;
-      context.fillStyle = this.theme("ink");
-      context.fillText(this.cells.names[row].slice(0, 60), 6, y(row + 0.55));
-    }
+    if (rows.cursor !== null) this.outline(context, "ink", 1, across, cursor(rows));
+    if (rows.chosen) this.outline(context, "accent", 3, span(columns, ...columns.chosenOrAll), span(rows, ...rows.chosen));
+    if (rows.cursor !== null && columns.cursor !== null) this.outline(context, "ink", 2, cursor(columns), cursor(rows));
     context.restore();
   }
 
-  head(context, view, columns, { x }) {
-    const tracks = Object.entries(this.cells.tracks);
-    this.box(context, "panel", 0, 0, view.width, HEAD);
-    context.font = LABEL_FONT;
-    tracks.forEach(([name, values], track) => {
-      context.fillStyle = this.theme(name === "Confidence" ? "accent" : "faint");
-      for (const column of columns) {
-        const height = (values[column] * (TRACK - 4)) / 100;
-        context.fillRect(x(column), (track + 1) * TRACK - height, view.cellWidth - (view.cellWidth > 5), height);
-      }
-    });
-
-    const step = [10, 20, 50, 100].find((step) => step * view.cellWidth >= 70);
-    context.textAlign = "right";
-    for (const column of columns) {
-      if (!this.cells.kept[column]) this.box(context, "doubtful", x(column), HEAD - 4, view.cellWidth, 4);
-      if ((column + 1) % step) continue;
-      this.box(context, "faint", x(column + 0.5), HEAD - RULER + 2, 1, RULER - 2);
-      context.fillText((column + 1).toLocaleString("en"), x(column + 0.5) - 3, HEAD - RULER / 2 - 1);
+  names(context, rows) {
+    const { size, cursor } = this.rows;
+    const margin = this.columns.start;
+    const write = (named, colour, fontSize) => {
+      Object.assign(context, { font: `${fontSize}px ${LABEL_FAMILY}`, fillStyle: this.palette[colour] });
+      for (const row of named) context.fillText(this.viewport.labels[row], 6, this.rows.pixel(row + 0.55), margin - 12);
+    };
+    this.box(context, "panel", 0, 0, margin, this.viewport.height);
+    if (size >= SMALLEST_ROW) write(rows, "ink", Math.min(size - 2, 12));
+    if (cursor !== null) {
+      const height = Math.max(size, 14);
+      this.box(context, "ink", 0, this.rows.pixel(cursor + 0.5) - height / 2, margin, height);
+      write([cursor], "paper", 12);
     }
-    context.textAlign = "left";
-
-    this.box(context, "panel", 0, 0, view.margin, HEAD);
-    context.fillStyle = this.theme("faint");
-    tracks.forEach(([name], track) => context.fillText(name, 6, (track + 0.6) * TRACK));
+    this.box(context, "panel", 0, 0, margin, HEAD);
+    Object.keys(this.cells.tracks).forEach((name, track) => {
+      context.font = `${track ? "11px" : "bold 12px"} ${LABEL_FAMILY}`;
+      context.fillStyle = this.palette[track ? "faint" : "accent"];
+      context.fillText(name, 6, TRACK_FEET[track] - (track ? 6 : 12));
+    });
   }
 
   box(context, colour, ...rectangle) {
-    context.fillStyle = this.theme(colour);
+    context.fillStyle = this.palette[colour];
     context.fillRect(...rectangle);
+  }
+
+  /** On a rim of paper, to show against any colour. */
+  outline(context, colour, thickness, [x, width], [y, height]) {
+    for (const [name, lineWidth] of [["paper", thickness + 2], [colour, thickness]]) {
+      Object.assign(context, { strokeStyle: this.palette[name], lineWidth });
+      context.strokeRect(x, y, width, height);
+    }
   }
 }
 
-function range(start, stop) {
-  return Array.from({ length: Math.max(stop - start, 0) }, (_, at) => start + at);
+/** The start and the length, in pixels. */
+function span(axis, first, last) {
+  return [axis.pixel(first), (last + 1 - first) * axis.size];
+}
+
+function definedMean(values, start, stop) {
+  let sum = 0;
+  let count = 0;
+  for (let at = start; at < stop; at++) {
+    if (values[at] === UNDEFINED) continue;
+    sum += values[at];
+    count++;
+  }
+  return count && sum / count;
 }
 
