@@ -250,14 +250,17 @@ def test_the_download_is_the_alignment_byte_for_byte(visit, report_of, html_of, 
 
 
 def test_names_stay_text(visit, report_of, html_of):
-    names = [MARKUP, "a\x1b\udce9", ""]
+    names = [MARKUP, "a\x1b\udce9" + "W" * 150, ""]
     options = {"names": names, "name": MARKUP, "models": [MARKUP], "warnings": [MARKUP], "reversed_rows": [0, 1]}
-    page = visit(html_of(report_of(CHOSEN, DOUBT, [SHIFTED], **options), MARKUP))
-    page.hover("#cells", position=corner(0, 0))
+    page = visit(
+        html_of(report_of(CHOSEN, DOUBT, [SHIFTED], **options), MARKUP), viewport={"width": 400, "height": 900}
+    )
+    page.hover("#cells", position=corner(0, 5))
     for place in ("h1", "#status", "#suspects", ".warning", "code", "dd >> nth=1"):
         expect(page.locator(place)).to_contain_text(MARKUP)
     expect(page.locator("#suspects")).to_contain_text(r"a\x1b\xe9")
     assert page.title() == f"BetaAlign: {MARKUP}" and not page.locator("img").count()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
 
 def test_the_summary_reads_without_scripts_and_in_the_source(visit, report_of, html_of):

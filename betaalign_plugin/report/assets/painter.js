@@ -56,8 +56,8 @@ class Painter {
     this.body(context, rows, columns);
     this.box(context, "panel", 0, 0, this.viewport.width, HEAD);
     this.tracks(context, columns);
-    this.ruler(context, columns);
     this.marks(context);
+    this.ruler(context, columns);
     this.names(context, rows);
   }
 
@@ -119,6 +119,7 @@ class Painter {
     const { size, first, last } = this.columns;
     const power = 10 ** Math.max(Math.floor(Math.log10(70 / size)), 1);
     const step = [1, 2, 5, 10].map((times) => times * power).find((step) => step * size >= 70);
+    this.box(context, "panel", 0, HEAD - RULER, this.viewport.width, RULER - 1); // no mark may cross a number
     this.dropped(context, columns, "doubtful", HEAD - 4, 4);
     Object.assign(context, { font: `12px ${LABEL_FAMILY}`, textAlign: "right" });
     for (let number = Math.ceil((first + 1) / step) * step; number <= last + 1; number += step) {
