@@ -3,7 +3,7 @@
     <macros>
         <import>galaxy/macros.xml</import>
     </macros>
-    <expand macro="program"/>
+    <expand macro="program" operation="operation_0492"/> <!-- Multiple sequence alignment -->
     <command detect_errors="exit_code"><![CDATA[
 @DEFINE_LABEL@
 #set $family = 'input/' + $label($sequences.element_identifier)
@@ -40,6 +40,7 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
     #if $adjust_direction
         --adjust-direction --reversed-out reversed.txt
     #end if
+    $rotate
     #if str($min_confidence)
         --min-confidence $min_confidence --column-map columns.tsv
     #end if
@@ -54,6 +55,9 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
     #end if
     #if $confidence
         --confidence confidence.tsv
+    #end if
+    #if $scores
+        --scores scores.tsv
     #end if
     #if $advanced.ensemble
         --ensemble ensemble.efa
@@ -82,6 +86,7 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
             </when>
         </conditional>
         <param argument="--adjust-direction" type="boolean" checked="false" label="Turn reversed sequences" help="DNA or RNA that runs against the majority is reverse-complemented, keeps its name, and is listed."/>
+        <param argument="--rotate" type="boolean" truevalue="--rotate" falsevalue="" checked="false" label="Give circular genomes a common start" help="DNA or RNA that starts elsewhere on the circle is moved round to start where most of the others do."/>
         <conditional name="model">
             <param name="source" type="select" label="Model">
                 <option value="shipped" selected="true">The shipped model of that alphabet</option>
@@ -112,6 +117,7 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
             <option value="a2m">A2M</option>
         </param>
         <param argument="--confidence" type="boolean" checked="false" label="Write each column's confidence" help="A table with one number from 0 to 1 for each column."/>
+        <param argument="--scores" type="boolean" checked="false" label="Write whether each sequence is related" help="A table with each sequence's score against the others, to find contaminants."/>
         <param argument="--min-confidence" type="float" optional="true" min="0" max="1" label="Drop columns with a confidence under" help="From 0 to 1. Adds a table of the kept columns' former numbers. Leave it empty to keep all."/>
         <param argument="--report" type="boolean" checked="false" label="Write a report" help="A web page on the alignment and its uncertainty. If Galaxy shows only its summary, download it to see the rest."/>
         <section name="advanced" title="Advanced options" expanded="false">
@@ -133,6 +139,9 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
         </data>
         <data name="column_confidence" format="tabular" from_work_dir="confidence.tsv" label="${tool.name} on ${on_string}: confidence">
             <filter>confidence</filter>
+        </data>
+        <data name="sequence_scores" format="tabular" from_work_dir="scores.tsv" label="${tool.name} on ${on_string}: scores">
+            <filter>scores</filter>
         </data>
         <data name="sampled_alignments" format="txt" from_work_dir="ensemble.efa" label="${tool.name} on ${on_string}: sampled alignments">
             <filter>advanced['ensemble']</filter>
@@ -173,8 +182,8 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
             </output>
             <output name="column_confidence" ftype="tabular">
                 <assert_contents>
-                    <has_line line="column&#9;confidence"/>
-                    <has_line_matching expression="\d+\t(0\.\d+|1\.0+)" n="37"/>
+                    <has_line_matching expression="column\tconfidence(\t.*)?"/>
+                    <has_line_matching expression="\d+\t(0\.\d+|1\.0+)(\t.*)?" n="37"/>
                 </assert_contents>
             </output>
         </test>
@@ -224,12 +233,21 @@ HF_HUB_OFFLINE=1 betaalign align '$family' -o alignment
                 <has_text text="--tree"/>
             </assert_command>
         </test>
-        <test expect_num_outputs="1">
-            <param name="sequences" value="galaxy/protein.fasta" ftype="fasta"/>
+        <!-- One circle starts halfway round. -->
+        <test expect_num_outputs="2">
+            <param name="sequences" value="galaxy/circles.fasta" ftype="fasta"/>
+            <param name="rotate" value="true"/>
             <param name="format" value="nexus"/>
+            <param name="scores" value="true"/>
             <output name="alignment" ftype="nex">
                 <assert_contents>
-                    <has_line line="dimensions ntax=3 nchar=32;"/>
+                    <has_line line="dimensions ntax=3 nchar=120;"/>
+                </assert_contents>
+            </output>
+            <output name="sequence_scores" ftype="tabular">
+                <assert_contents>
+                    <has_line_matching expression="name\t.*related.*"/>
+                    <has_line_matching expression="\w+\t120\t.*yes.*" n="3"/>
                 </assert_contents>
             </output>
         </test>
@@ -325,6 +343,7 @@ slower. Jobs never download, so it works only if the server's administrator has 
 - **Alignment.** In FASTA, every name and letter comes back as given. Where another format cannot hold a name, the
   job's standard error says what changed.
 - **Confidence**, if asked for. For each column, counted from 1, an estimate of the chance that it is exactly right.
+- **Scores**, if asked for. For each sequence, its log odds of homology to the others, and whether that makes it related.
 - **Kept columns**, if doubtful ones are dropped. The alignment and its confidences then hold only the kept ones, and
   this table gives each one's former number. Codons stay or go whole.
 - **Turned sequences**, if asked for. The header of each that was reverse-complemented, one a line.

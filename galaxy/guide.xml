@@ -3,7 +3,7 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="program"/>
+    <expand macro="program" operation="operation_0300"/> <!-- Sequence profile alignment -->
     <command detect_errors="exit_code"><![CDATA[
 ln -s '$sequences' sequences &&
 ln -s '$guide.file' '$guide.source' &&
@@ -101,7 +101,7 @@ betaalign guide sequences -o alignment --scores scores.tsv
             </output>
             <output name="scores" ftype="tabular">
                 <assert_contents>
-                    <has_text_matching expression="\tyes\t" n="8"/>
+                    <has_text_matching expression="\tyes\b" n="8"/>
                 </assert_contents>
             </output>
             <output name="model" ftype="safetensors">

@@ -1,10 +1,21 @@
 <macros>
     <token name="@TOOL_VERSION@">0.1.0</token>
-    <token name="@VERSION_SUFFIX@">1</token>
-    <token name="@PROFILE@">25.0</token>
+    <token name="@VERSION_SUFFIX@">2</token>
+    <token name="@PROFILE@">25.1</token>
 
-    <xml name="program">
-        <!-- No package requirement: BetaAlign is unpublished, so conda could only find a stranger's package. -->
+    <!-- Takes the EDAM term for what a tool does. Further topics go inside the expansion. -->
+    <xml name="program" tokens="operation">
+        <edam_topics>
+            <edam_topic>topic_0080</edam_topic> <!-- Sequence analysis -->
+            <yield/>
+        </edam_topics>
+        <edam_operations>
+            <edam_operation>@OPERATION@</edam_operation>
+        </edam_operations>
+        <!-- Galaxy looks up no binary. A package it would seek in conda and BioContainers, where anyone may take the name. -->
+        <requirements>
+            <requirement type="binary" version="@TOOL_VERSION@">betaalign</requirement>
+        </requirements>
         <!-- If the version command fails, Galaxy ends the job with no message. The real command says what is wrong. -->
         <version_command>(betaalign --version || true)</version_command>
     </xml>

@@ -4,7 +4,7 @@
         <import>macros.xml</import>
         <token name="@FORMATS@">fasta,fasta.gz,fasta.bz2,clustal,stockholm,phylip,nex,nexus,a2m</token>
     </macros>
-    <expand macro="program"/>
+    <expand macro="program" operation="operation_0259"/> <!-- Sequence alignment comparison -->
     <command detect_errors="exit_code"><![CDATA[
 @DEFINE_LABEL@
 #if $pairs.kind == 'datasets'

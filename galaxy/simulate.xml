@@ -3,7 +3,10 @@
     <macros>
         <import>macros.xml</import>
     </macros>
-    <expand macro="program"/>
+    <!-- Sequence generation; Simulation experiment -->
+    <expand macro="program" operation="operation_0230">
+        <edam_topic>topic_3524</edam_topic>
+    </expand>
     <command detect_errors="exit_code"><![CDATA[
 @LINK_SCENARIO@
 #if $tree

@@ -6,7 +6,10 @@
             <param argument="--alignments" type="data" format="fasta,fasta.gz,fasta.bz2,clustal,stockholm,phylip,nex,nexus" multiple="true" optional="@OPTIONAL@" label="True alignments" help="@HELP@"/>
         </xml>
     </macros>
-    <expand macro="program"/>
+    <!-- Modelling and simulation; Machine learning -->
+    <expand macro="program" operation="operation_2426">
+        <edam_topic>topic_3474</edam_topic>
+    </expand>
     <command detect_errors="exit_code"><![CDATA[
 @DEFINE_LABEL@
 #set $is_like = $scenario.source == 'like'

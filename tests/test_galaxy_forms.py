@@ -45,3 +45,13 @@ def test_the_limits_are_those_of_the_aligner():
 def test_the_scenario_in_the_help_is_valid():
     example = element("galaxy/macros.xml", "token[@name='@SCENARIO_HELP@']").text.split("```")[1].removeprefix("toml")
     assert parse_scenario(example).alphabet.name == "protein"
+
+
+def test_nothing_is_required_that_galaxy_would_fetch():
+    tools = [ROOT / "galaxy_tool.xml", *ROOT.glob("galaxy/*.xml")]
+    stated = [
+        (each.get("type"), each.text)
+        for tool in tools
+        for each in ElementTree.parse(tool).iterfind(".//requirements/*")
+    ]
+    assert stated == [("binary", "betaalign")]
