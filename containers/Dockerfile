@@ -3,6 +3,7 @@ FROM debian:bookworm-slim AS base
 LABEL org.opencontainers.image.title="BetaAlign" org.opencontainers.image.licenses="MIT"
 # PyTorch asks for the name of the user, and an id given with --user has none.
 ENV LANG=C.UTF-8 USER=betaalign
+RUN install --directory --owner 1000 --group 1000 /data
 WORKDIR /data
 # No ENTRYPOINT, as workflow engines start a shell of their own.
 CMD ["betaalign", "--help"]

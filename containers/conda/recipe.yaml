@@ -42,5 +42,6 @@ tests:
 
 about:
   summary: A learned multiple sequence aligner with calibrated column confidence
-  license: MIT
+  # The latter is msasim's, whose text is installed with its metadata.
+  license: MIT AND AFL-3.0
   license_file: LICENSE
