@@ -4,7 +4,9 @@
 
 include { TRAIN_TRANSFORMER } from './subworkflows/train_transformer'
 include { findFamilies } from './subworkflows/functions/families'
-include { writeVersions } from './subworkflows/functions/results'
+include { writeVersions } from './subworkflows/functions/outdir'
+include { prepareProgram ; runOrStop ; runsNatively } from './subworkflows/functions/program'
+include { readTable } from './subworkflows/functions/results'
 include { stagedFile ; stagedFolder } from './subworkflows/functions/staging'
 
 workflow {
@@ -17,21 +19,25 @@ workflow {
     if (outdir.exists() && families.any { family -> family.fasta.toRealPath().startsWith(outdir.toRealPath()) }) {
         error("--input lies in ${outdir}, which each run replaces. Choose another --outdir.")
     }
+    if (runsNatively(options)) {
+        runOrStop([projectDir.resolve('bin/betaalign-fairseq-train'), '--version'], false)
+    }
+    prepareProgram(['torch', 'msasim'], options)
     def given = families ? [[[id: 'alignments'], stagedFolder(families.collectEntries { family -> ["${family.id}.fa".toString(), family.fasta] })]] : []
 
     TRAIN_TRANSFORMER(scenarios, channel.fromList(given), options)
 
     TRAIN_TRANSFORMER.out.checkpoint
-        .mix(TRAIN_TRANSFORMER.out.model, TRAIN_TRANSFORMER.out.alignments, TRAIN_TRANSFORMER.out.messages, TRAIN_TRANSFORMER.out.scores)
+        .mix(TRAIN_TRANSFORMER.out.model, TRAIN_TRANSFORMER.out.alignments, TRAIN_TRANSFORMER.out.messages, TRAIN_TRANSFORMER.out.summaries, TRAIN_TRANSFORMER.out.scores)
         .map { _meta, result -> result }
         .collect()
         .map { results -> [results: results] }
         .combine(TRAIN_TRANSFORMER.out.versions.collect().map { reports -> [reports: reports] })
         .subscribe { finished, versions ->
             publish(finished.results, versions.reports, outdir)
-            def messages = finished.results.find { result -> result.name == 'alignments.messages.txt' }
-            if (messages?.text?.endsWith(' files failed\n')) {
-                def message = "Some families could not be aligned: see ${outdir.resolve(messages.name)}"
+            def summary = finished.results.find { result -> result.name == 'alignments.summary.tsv' }
+            if (summary && readTable(summary).any { row -> row.status == 'failed' }) {
+                def message = "Some families could not be aligned: see ${outdir.resolve(summary.name)}"
                 options.allow_failures.toString() == 'true' ? log.warn(message) : error(message)
             }
         }
@@ -59,7 +65,7 @@ def scenarioFile(name) {
 def publish(results, reports, outdir) {
     if (results.any { result -> result.name == 'model.safetensors' }) {
         ['model', 'test', 'alignments'].each { name -> outdir.resolve(name).deleteDir() }
-        ['test.score.json', 'test.messages.txt', 'alignments.messages.txt'].each { name -> outdir.resolve(name).delete() }
+        ['test.score.json', 'test.messages.txt', 'test.summary.tsv', 'alignments.messages.txt', 'alignments.summary.tsv'].each { name -> outdir.resolve(name).delete() }
         outdir.mkdirs()
         results.each { result -> result.copyTo(outdir.resolve(result.name)) }
         writeVersions(outdir, reports)

@@ -1,6 +1,5 @@
+include { BETAALIGN_FAIRSEQ as BETAALIGN_FAIRSEQEXPORT ; BETAALIGN_FAIRSEQ as BETAALIGN_FAIRSEQIMPORT } from '../modules/betaalign/fairseq/main'
 include { BETAALIGN_FAIRSEQALIGN } from '../modules/betaalign/fairseqalign/main'
-include { BETAALIGN_FAIRSEQEXPORT } from '../modules/betaalign/fairseqexport/main'
-include { BETAALIGN_FAIRSEQIMPORT } from '../modules/betaalign/fairseqimport/main'
 include { BETAALIGN_FAIRSEQTRAIN } from '../modules/betaalign/fairseqtrain/main'
 include { BETAALIGN_SCORE } from '../modules/betaalign/score/main'
 include { BETAALIGN_SIMULATE } from '../modules/betaalign/simulate/main'
@@ -13,15 +12,15 @@ workflow TRAIN_TRANSFORMER {
     options
 
     main:
-    def words = ['--source', options.source, '--target', options.target, '--seed', options.seed]
+    def words = ['--count', options.train_families, '--source', options.source, '--target', options.target, '--seed', options.seed]
     def segments = options.segment_size ? ['--segment-size', options.segment_size] : []
     BETAALIGN_FAIRSEQEXPORT(
         channel.fromList(scenarios.withIndex()).map { scenario, place ->
-            [[id: "dataset${place + 1}", place: place], scenario, options.train_families, words + segments]
+            [[id: "dataset${place + 1}", place: place], scenario, 'export', words + segments]
         }
     )
     BETAALIGN_FAIRSEQTRAIN(
-        BETAALIGN_FAIRSEQEXPORT.out.data
+        BETAALIGN_FAIRSEQEXPORT.out.result
             .toSortedList { a, b -> a[0].place <=> b[0].place }
             .filter { finished -> finished.size() == scenarios.size() }
             .map { finished ->
@@ -29,14 +28,14 @@ workflow TRAIN_TRANSFORMER {
                 [[id: 'model'], finished.collect { dataset -> dataset[1] }, options.updates, options.preset, settings]
             }
     )
-    BETAALIGN_FAIRSEQIMPORT(BETAALIGN_FAIRSEQTRAIN.out.checkpoint)
+    BETAALIGN_FAIRSEQIMPORT(BETAALIGN_FAIRSEQTRAIN.out.checkpoint.map { _meta, folder -> [[id: 'model.safetensors'], folder, 'import', []] })
 
     // Simulated families are numbered, and the test takes those after the exported ones.
     BETAALIGN_SIMULATE(channel.of([[id: 'test'], scenarios.last(), options.train_families, options.test_families]))
     BETAALIGN_FAIRSEQALIGN(
         BETAALIGN_SIMULATE.out.sequences
             .mix(families)
-            .combine(BETAALIGN_FAIRSEQIMPORT.out.model)
+            .combine(BETAALIGN_FAIRSEQIMPORT.out.result)
             .map { meta, folder, _model_meta, weights -> [meta, folder, weights, options.decoding] }
     )
     // Free decoding may leave nothing to score.
@@ -46,9 +45,10 @@ workflow TRAIN_TRANSFORMER {
 
     emit:
     checkpoint = BETAALIGN_FAIRSEQTRAIN.out.checkpoint
-    model = BETAALIGN_FAIRSEQIMPORT.out.model
+    model = BETAALIGN_FAIRSEQIMPORT.out.result
     alignments = BETAALIGN_FAIRSEQALIGN.out.alignments
     messages = BETAALIGN_FAIRSEQALIGN.out.messages
+    summaries = BETAALIGN_FAIRSEQALIGN.out.summary
     scores = BETAALIGN_SCORE.out.scores
     versions = BETAALIGN_FAIRSEQEXPORT.out.versions.mix(BETAALIGN_FAIRSEQTRAIN.out.versions, BETAALIGN_FAIRSEQIMPORT.out.versions, BETAALIGN_SIMULATE.out.versions, BETAALIGN_FAIRSEQALIGN.out.versions, BETAALIGN_SCORE.out.versions)
 }

@@ -3,7 +3,7 @@ process BETAALIGN_ALIGN {
     label 'process_low'
 
     conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
-    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
 
     input:
     tuple val(meta), path(fasta, stageAs: 'input/*')
@@ -17,6 +17,8 @@ process BETAALIGN_ALIGN {
     tuple val(meta), path('*.html'), emit: report, optional: true
     tuple val(meta), path('*.columns.tsv'), emit: columns, optional: true
     tuple val(meta), path('*.reversed.txt'), emit: reversed, optional: true
+    tuple val(meta), path('*.scores.tsv'), emit: scores, optional: true
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -31,6 +33,7 @@ process BETAALIGN_ALIGN {
         --confidence ${prefix}.confidence.tsv \\
         --threads ${task.cpus} \\
         ${task.ext.report ? "--report ${prefix}.html" : ''} \\
+        ${task.ext.scores ? "--scores ${prefix}.scores.tsv" : ''} \\
         ${args.contains('--min-confidence') ? "--column-map ${prefix}.columns.tsv" : ''} \\
         ${args.contains('--adjust-direction') ? "--reversed-out ${prefix}.reversed.txt" : ''} \\
         ${tree ? "--tree ${quoted(tree)}" : ''} \\
@@ -47,6 +50,7 @@ process BETAALIGN_ALIGN {
     ${create}
     touch ${prefix}.confidence.tsv
     ${task.ext.report ? "touch ${prefix}.html" : ''}
+    ${task.ext.scores ? "touch ${prefix}.scores.tsv" : ''}
     ${args.contains('--min-confidence') ? "touch ${prefix}.columns.tsv" : ''}
     ${args.contains('--adjust-direction') ? "touch ${prefix}.reversed.txt" : ''}
 

@@ -7,6 +7,7 @@ keywords:
 tools:
   - betaalign:
       description: A learned multiple sequence aligner with calibrated column confidence
+      doi: ""
       licence: ["MIT"]
 input:
   - - meta:
@@ -64,3 +65,24 @@ output:
       - "*.reversed.txt":
           type: file
           description: With --adjust-direction, the headers of the records that were turned
+  scores:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.scores.tsv":
+          type: file
+          description: With ext.scores, whether each sequence is related to the others
+  versions_betaalign: &version
+    - - ${task.process}:
+          type: string
+          description: The name of the process
+      - betaalign:
+          type: string
+          description: The name of the tool
+      - "sed -n 's/^ *betaalign: //p' versions.yml":
+          type: eval
+          description: Its version
+topics:
+  versions: *version
+authors:
+  - The BetaAlign developers

@@ -1,9 +1,1 @@
-channels:
-  - conda-forge
-dependencies:
-  - python=3.11
-  - cxx-compiler
-  - pip
-  - pip:
-      # BetaAlign is in no channel, so it is built from the clone that holds this file.
-      - ../../..
+../align/environment.yml

@@ -3,7 +3,7 @@ process BETAALIGN_ALIGNBATCH {
     label 'process_medium'
 
     conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
-    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
 
     input:
     tuple val(meta), path(families, stageAs: 'families'), path(model, stageAs: 'model/*', arity: '0..2')
@@ -11,6 +11,7 @@ process BETAALIGN_ALIGNBATCH {
     output:
     tuple val(meta), path("${task.ext.prefix ?: meta.id}.results", glob: false), emit: results
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -25,8 +26,10 @@ process BETAALIGN_ALIGNBATCH {
     status=0
     HF_HUB_OFFLINE=1 betaalign align families \\
         -o results/alignments \\
-        --confidence results/confidence \\
+        --summary results/summary.tsv \\
         --threads ${task.cpus} \\
+        --confidence results/confidence \\
+        --scores results/scores \\
         ${task.ext.report ? '--report results/reports' : ''} \\
         ${args.contains('--min-confidence') ? '--column-map results/columns' : ''} \\
         ${args.contains('--adjust-direction') ? '--reversed-out results/reversed' : ''} \\
@@ -37,8 +40,9 @@ process BETAALIGN_ALIGNBATCH {
 
     # Bad families are a result of the task. Any other fault fails it.
     if [ \$status != 0 ]; then
-        [ \$status = 1 ] && grep -aq '^families/' results/messages.txt || exit \$status
+        [ \$status = 1 ] && grep -asqF \$'\\tfailed\\t' results/summary.tsv || exit \$status
     fi
+    rm -f results/alignments/.betaalign.journal  # Nextflow resumes by itself
     mv results ${prefix}.results
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
@@ -48,12 +52,12 @@ process BETAALIGN_ALIGNBATCH {
     def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
-    mkdir -p results/{alignments,confidence,reports,columns,reversed}
-    touch results/messages.txt
+    mkdir -p results/{alignments,confidence,scores,reports,columns,reversed}
+    touch results/messages.txt results/summary.tsv
     for family in families/*; do
         [ -f "\$family" ] || continue
         name=\${family##*/}
-        touch "results/alignments/\${name%.*}.aln" "results/confidence/\${name%.*}.tsv"
+        touch "results/alignments/\${name%.*}.aln" "results/confidence/\${name%.*}.tsv" "results/scores/\${name%.*}.scores.tsv"
         ${task.ext.report ? 'touch "results/reports/${name%.*}.html"' : ''}
         ${args.contains('--min-confidence') ? 'touch "results/columns/${name%.*}.columns.tsv"' : ''}
         ${args.contains('--adjust-direction') ? 'touch "results/reversed/${name%.*}.reversed.txt"' : ''}

@@ -7,6 +7,7 @@ keywords:
 tools:
   - betaalign:
       description: A learned multiple sequence aligner with calibrated column confidence
+      doi: ""
       licence: ["MIT"]
 input:
   - - meta:
@@ -26,10 +27,25 @@ output:
       - "*.results":
           type: directory
           description: >-
-            Holds alignments/STEM.aln, confidence/STEM.tsv, and messages.txt with a line for each bad family.
+            Holds alignments/STEM.aln, confidence/STEM.tsv, scores/STEM.scores.tsv, summary.tsv with a row for each family,
+            and messages.txt with a line for each bad one.
             With ext.report, also reports/STEM.html and reports/index.html; with --min-confidence, columns/STEM.columns.tsv;
             with --adjust-direction, reversed/STEM.reversed.txt
   versions:
     - versions.yml:
         type: file
         description: The version of BetaAlign
+  versions_betaalign: &version
+    - - ${task.process}:
+          type: string
+          description: The name of the process
+      - betaalign:
+          type: string
+          description: The name of the tool
+      - "sed -n 's/^ *betaalign: //p' versions.yml":
+          type: eval
+          description: Its version
+topics:
+  versions: *version
+authors:
+  - The BetaAlign developers

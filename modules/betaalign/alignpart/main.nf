@@ -3,7 +3,7 @@ process BETAALIGN_ALIGNPART {
     label 'process_low'
 
     conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
-    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
 
     input:
     tuple val(meta), path(job, stageAs: 'job?', arity: '1..2'), val(number)
@@ -11,6 +11,7 @@ process BETAALIGN_ALIGNPART {
     output:
     tuple val(meta), path('aligned/part-*'), emit: aligned
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when

@@ -7,6 +7,7 @@ keywords:
 tools:
   - betaalign:
       description: A learned multiple sequence aligner with calibrated column confidence
+      doi: ""
       licence: ["MIT"]
 input:
   - - meta:
@@ -30,3 +31,17 @@ output:
     - versions.yml:
         type: file
         description: The version of BetaAlign
+  versions_betaalign: &version
+    - - ${task.process}:
+          type: string
+          description: The name of the process
+      - betaalign:
+          type: string
+          description: The name of the tool
+      - "sed -n 's/^ *betaalign: //p' versions.yml":
+          type: eval
+          description: Its version
+topics:
+  versions: *version
+authors:
+  - The BetaAlign developers

@@ -3,7 +3,7 @@ process BETAALIGN_DOWNLOAD {
     label 'process_single'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign-train:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-train')}"
 
     input:
     val meta
@@ -11,6 +11,7 @@ process BETAALIGN_DOWNLOAD {
     output:
     tuple val(meta), path('esm2'), emit: weights
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when

@@ -4,7 +4,7 @@ process BETAALIGN_FAIRSEQALIGN {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign-train:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-train')}"
 
     input:
     tuple val(meta), path(families, stageAs: 'input/families'), path(model, stageAs: 'input/model.safetensors'), val(decoding)
@@ -13,6 +13,8 @@ process BETAALIGN_FAIRSEQALIGN {
     tuple val(meta), path("${task.ext.prefix ?: meta.id}", glob: false), emit: alignments
     tuple val(meta), path('*.messages.txt'), emit: messages
     path 'versions.yml', emit: versions
+    tuple val(meta), path('*.summary.tsv'), emit: summary
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -24,6 +26,7 @@ process BETAALIGN_FAIRSEQALIGN {
     status=0
     betaalign align ${families} \\
         -o ${prefix} \\
+        --summary ${prefix}.summary.tsv \\
         --model ${model} \\
         --decoding ${quoted(decoding)} \\
         --threads ${task.cpus} \\
@@ -33,7 +36,7 @@ process BETAALIGN_FAIRSEQALIGN {
     rm -f ${prefix}/.betaalign.journal  # Nextflow resumes by itself
 
     # Families without an alignment are a result of the task. Any other fault fails it.
-    [ \$status = 0 ] || tail -n 1 ${prefix}.messages.txt | grep -aq ' files failed\$' || exit \$status
+    [ \$status = 0 ] || { [ \$status = 1 ] && grep -asqF \$'\\tfailed\\t' ${prefix}.summary.tsv; } || exit \$status
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """
@@ -42,7 +45,7 @@ process BETAALIGN_FAIRSEQALIGN {
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
     mkdir ${prefix}
-    touch ${prefix}.messages.txt
+    touch ${prefix}.messages.txt ${prefix}.summary.tsv
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """

@@ -4,7 +4,7 @@ process BETAALIGN_FAIRSEQTRAIN {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign-fairseq:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-fairseq')}"
 
     input:
     tuple val(meta), path(data, stageAs: 'data/*', arity: '1..*'), val(updates), val(preset), val(options)
@@ -12,6 +12,7 @@ process BETAALIGN_FAIRSEQTRAIN {
     output:
     tuple val(meta), path("${task.ext.prefix ?: meta.id}", glob: false), emit: checkpoint
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('fairseq'), eval("sed -n 's/^ *fairseq: //p' versions.yml"), topic: versions, emit: versions_fairseq
 
     when:
     task.ext.when == null || task.ext.when

@@ -7,6 +7,7 @@ keywords:
 tools:
   - fairseq:
       description: A toolkit for sequence-to-sequence learning
+      homepage: https://github.com/facebookresearch/fairseq
       licence: ["MIT"]
 input:
   - - meta:
@@ -36,3 +37,17 @@ output:
     - versions.yml:
         type: file
         description: The version of fairseq
+  versions_fairseq: &version
+    - - ${task.process}:
+          type: string
+          description: The name of the process
+      - fairseq:
+          type: string
+          description: The name of the tool
+      - "sed -n 's/^ *fairseq: //p' versions.yml":
+          type: eval
+          description: Its version
+topics:
+  versions: *version
+authors:
+  - The BetaAlign developers

@@ -3,8 +3,8 @@ process BETAALIGN_GUIDE {
     label 'process_low'
 
     conda "${moduleDir}/environment.yml"
-    // Only fitting needs torch.
-    container "${model ? 'localhost/betaalign:0.1.0' : 'localhost/betaalign-train:0.1.0'}"
+    // Only fitting needs torch. Under `nextflow inspect` a task has no index, and no inputs to read.
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.index && model ? 'betaalign' : 'betaalign-train')}"
 
     input:
     tuple val(meta), path(fasta, stageAs: 'input/*'), path(reference, stageAs: 'input/reference/*'), path(model, stageAs: 'given/model.safetensors')
@@ -16,6 +16,7 @@ process BETAALIGN_GUIDE {
     tuple val(meta), path('*.safetensors'), emit: model, optional: true
     tuple val(meta), path('messages.txt'), emit: messages
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -23,7 +24,8 @@ process BETAALIGN_GUIDE {
     script:
     def args = task.ext.args ?: ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
-    def excuse = task.ext.allow_bad_input ? "grep -aq '^betaalign: error: input/' messages.txt" : 'false'
+    // An error names the file at fault, and a model lies outside input/.
+    def excuse = task.ext.allow_bad_input ? '{ [ $status = 1 ] && grep -aqF " input/" messages.txt; }' : 'false'
     """
     status=0
     betaalign guide \\

@@ -3,7 +3,7 @@ process BETAALIGN_JOIN {
     label 'process_low'
 
     conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
-    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
 
     input:
     tuple val(meta), path(job, stageAs: 'job?', arity: '1..2'), path(aligned, stageAs: 'aligned/*')
@@ -16,6 +16,7 @@ process BETAALIGN_JOIN {
     tuple val(meta), path('*.html'), emit: report, optional: true
     tuple val(meta), path('*.columns.tsv'), emit: columns, optional: true
     tuple val(meta), path('messages.txt'), emit: messages
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -25,7 +26,7 @@ process BETAALIGN_JOIN {
     def esm = task.ext.esm ? "--esm-dir ${job[1]} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
     def prefix = quoted("./${task.ext.prefix ?: meta.output_name ?: meta.id}")
     def extension = compress && compress != 'false' ? 'aln.gz' : 'aln'
-    def excuse = task.ext.allow_bad_input ? "grep -aq '^betaalign: error: no column has' messages.txt" : 'false'
+    def excuse = task.ext.allow_bad_input ? '[ $status = 1 ]' : 'false'
     """
     status=0
     HF_HUB_OFFLINE=1 betaalign join ${job[0]} aligned \\

@@ -7,6 +7,7 @@ keywords:
 tools:
   - betaalign:
       description: A learned multiple sequence aligner with calibrated column confidence
+      doi: ""
       licence: ["MIT"]
 input:
   - - meta:
@@ -60,4 +61,18 @@ output:
           description: The first input's map
       - "messages.txt":
           type: file
-          description: Warnings, or that masking left no column. With ext.allow_bad_input, the task then succeeds without an alignment
+          description: Warnings, or why the family failed, as when masking leaves no column. With ext.allow_bad_input, the task then succeeds without an alignment
+  versions_betaalign: &version
+    - - ${task.process}:
+          type: string
+          description: The name of the process
+      - betaalign:
+          type: string
+          description: The name of the tool
+      - "sed -n 's/^ *betaalign: //p' versions.yml":
+          type: eval
+          description: Its version
+topics:
+  versions: *version
+authors:
+  - The BetaAlign developers

@@ -3,14 +3,16 @@ process BETAALIGN_SCORE {
     label 'process_single'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign')}"
 
     input:
     tuple val(meta), path(test, stageAs: 'test/*'), path(reference, stageAs: 'reference/*')
 
     output:
-    tuple val(meta), path('*.score.json'), emit: scores
+    tuple val(meta), path('*.score.json'), emit: scores, optional: true
     path 'versions.yml', emit: versions
+    tuple val(meta), path('messages.txt'), emit: messages
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -18,8 +20,17 @@ process BETAALIGN_SCORE {
     script:
     def args = task.ext.args ?: ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
+    def excuse = task.ext.allow_bad_input ? '[ $status = 1 ]' : 'false'
     """
-    betaalign score ${quoted(test)} ${quoted(reference)} --json ${args} > ${prefix}.score.json
+    status=0
+    betaalign score ${quoted(test)} ${quoted(reference)} --json ${args} > score 2> messages.txt || status=\$?
+    cat messages.txt >&2
+
+    if [ \$status = 0 ]; then
+        mv score ${prefix}.score.json
+    else
+        ${excuse} || exit \$status
+    fi
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """
@@ -28,6 +39,7 @@ process BETAALIGN_SCORE {
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
     echo '{}' > ${prefix}.score.json
+    touch messages.txt
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml
     """

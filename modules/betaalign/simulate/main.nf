@@ -3,7 +3,7 @@ process BETAALIGN_SIMULATE {
     label 'process_single'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign')}"
 
     input:
     tuple val(meta), path(scenario, stageAs: 'input/scenario.toml'), val(start), val(count)
@@ -12,6 +12,7 @@ process BETAALIGN_SIMULATE {
     tuple val(meta), path("${task.ext.prefix ?: meta.id}/in", glob: false), emit: sequences
     tuple val(meta), path("${task.ext.prefix ?: meta.id}/ref", glob: false), emit: references
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when

@@ -3,7 +3,7 @@ process BETAALIGN_SPLIT {
     label 'process_low'
 
     conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
-    container "${task.ext.esm ? 'localhost/betaalign-train:0.1.0' : 'localhost/betaalign:0.1.0'}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
 
     input:
     tuple val(meta), path(fasta, stageAs: 'input/*'), path(tree, stageAs: 'input/tree/*'), path(model, stageAs: 'model/*', arity: '0..2')
@@ -13,6 +13,7 @@ process BETAALIGN_SPLIT {
     tuple val(meta), path('messages.txt'), emit: messages
     path 'versions.yml', emit: versions
     tuple val(meta), path('*.reversed.txt'), emit: reversed, optional: true
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
@@ -22,7 +23,8 @@ process BETAALIGN_SPLIT {
     def named = model.size() > (task.ext.esm ? 1 : 0) ? quoted(model[0]) : task.ext.esm ? 'protein-esm' : ''
     def esm = task.ext.esm ? "--esm-dir ${quoted(model[model.size() - 1])} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
-    def excuse = task.ext.allow_bad_input ? "grep -aq '^betaalign: error: input/' messages.txt" : 'false'
+    // An error names the file at fault, and a model lies outside input/.
+    def excuse = task.ext.allow_bad_input ? '{ [ $status = 1 ] && grep -aqF " input/" messages.txt; }' : 'false'
     """
     status=0
     HF_HUB_OFFLINE=1 betaalign split ${quoted(fasta)} \\

@@ -7,6 +7,7 @@ keywords:
 tools:
   - betaalign:
       description: A learned multiple sequence aligner with calibrated column confidence
+      doi: ""
       licence: ["MIT"]
 input:
   - - meta:
@@ -47,3 +48,17 @@ output:
       - "*.reversed.txt":
           type: file
           description: With --adjust-direction, the headers of the records that were turned
+  versions_betaalign: &version
+    - - ${task.process}:
+          type: string
+          description: The name of the process
+      - betaalign:
+          type: string
+          description: The name of the tool
+      - "sed -n 's/^ *betaalign: //p' versions.yml":
+          type: eval
+          description: Its version
+topics:
+  versions: *version
+authors:
+  - The BetaAlign developers

@@ -4,7 +4,7 @@ process BETAALIGN_TRAIN {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign-train:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-train')}"
 
     input:
     tuple val(meta), path(alignments, stageAs: 'shards/?')
@@ -14,6 +14,7 @@ process BETAALIGN_TRAIN {
     tuple val(meta), path('*.safetensors'), emit: model
     tuple val(meta), path('*.log.tsv'), emit: log
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when

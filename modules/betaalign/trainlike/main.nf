@@ -4,7 +4,7 @@ process BETAALIGN_TRAINLIKE {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/betaalign-train:0.1.0'
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-train')}"
 
     input:
     tuple val(meta), path(families, stageAs: 'families')
@@ -16,6 +16,7 @@ process BETAALIGN_TRAINLIKE {
     tuple val(meta), path('*.scenario.toml'), emit: scenario
     tuple val(meta), path('messages.txt'), emit: messages
     path 'versions.yml', emit: versions
+    tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
     task.ext.when == null || task.ext.when
