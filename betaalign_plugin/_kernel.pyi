@@ -148,6 +148,21 @@ def shared_words(
 def cluster(distances: ArrayLike, /) -> NDArray[np.int32]:
     """The joins of a guide tree, by neighbour joining."""
 
+# For `--codon`. A base is 0 to 3, or 4 if unknown, and a codon a number of three such digits.
+
+def phase_posteriors(
+    bases: ArrayLike,
+    cursors: ArrayLike,  # for each: the log weights of a start and an end there, and the weight of the codon before it
+    relative: ArrayLike,  # the bases of whole codons
+    odds: ArrayLike,  # codons by the relative's codons
+    moves: dict[str, float],  # frameshift, gap_open, gap_extend, overhang and beam
+    /,
+) -> tuple[float, NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
+    """The log weight of all alignments; bases by phases, inside and beyond them; and the expected pairs of codons."""
+
+def best_phases(gains: ArrayLike, jump: float, /) -> NDArray[np.uint8]:
+    """Each base's position in its codon, for the most gain (bases by phases) less `jump` for each change of frame."""
+
 # For `betaalign guide`. Arrays with a value for each residue hold all sequences end to end.
 
 def profile_paths(

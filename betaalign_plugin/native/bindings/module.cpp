@@ -10,6 +10,7 @@ void bind_tree(py::module_& module);
 void bind_placement(py::module_& module);
 void bind_rna(py::module_& module);
 void bind_guiding(py::module_& module);
+void bind_codons(py::module_& module);
 
 }  // namespace betaalign
 
@@ -24,4 +25,5 @@ PYBIND11_MODULE(_kernel, module) {
     bind_placement(module);
     bind_rna(module);
     bind_guiding(module);
+    bind_codons(module);
 }
