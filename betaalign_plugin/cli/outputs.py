@@ -14,7 +14,6 @@ from betaalign_plugin.alignment import Alignment, Record
 from betaalign_plugin.alignment.masking import confident_columns, masked, original_columns
 from betaalign_plugin.cli.summary import Outcome
 from betaalign_plugin.engines.engine import Result
-from betaalign_plugin.engines.relatedness import Relatedness
 from betaalign_plugin.errors import printable
 from betaalign_plugin.formats import Format, write_alignment, write_confidence, write_ensemble
 from betaalign_plugin.formats.names import split_header
@@ -130,11 +129,8 @@ class Outputs:
             (self.ensemble, lambda out: write_ensemble(out, map(named_rows, map(self._shown, samples)))),
             (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
             (self.reversed, lambda out: write_reversed(out, family)),
-            (
-                self.report,
-                lambda out: None if report is None else write_report(out, report, self.command, self.has_index),
-            ),
-            (self.scores, lambda out: _write_scores(out, self._shown(result.alignment).records, result.relatedness)),
+            (self.report, lambda out: None if report is None else write_report(out, report, self.command)),
+            (self.scores, lambda out: _write_scores(out, self._shown(result.alignment).records, result)),
             outdated=outdated,
         )
         notes += [f"{path} is of an earlier alignment, so it is now {path.name}.old" for path in outdated]
@@ -151,13 +147,17 @@ class Outputs:
         return replace(alignment, records=shown_records(alignment.records, self.paths))
 
 
-def _write_scores(stream: TextIO, records: Sequence[Record], found: Relatedness | None) -> None:
+def _write_scores(stream: TextIO, records: Sequence[Record], result: Result) -> None:
+    found, genes = result.relatedness, result.family.genes
     assert found
-    stream.write("name\tlength\tbits\trelated\tgroup\n")
-    for record, bits, related, group in zip(records, found.bits, found.related, found.groups, strict=True):
+    heading, *faults = (
+        [f"\t{text}" for text in ["faults", *genes.faults_texts()]] if genes else [""] * (1 + len(records))
+    )
+    stream.write(f"name\tlength\tbits\trelated\tgroup{heading}\n")
+    for record, bits, related, group, own in zip(records, found.bits, found.related, found.groups, faults, strict=True):
         score, number = "" if math.isnan(bits) else f"{bits:.1f}", "" if group < 0 else group + 1
         name = split_header(record.header)[0]
-        stream.write(f"{name}\t{len(record.letters)}\t{score}\t{'yes' if related else 'no'}\t{number}\n")
+        stream.write(f"{name}\t{len(record.letters)}\t{score}\t{'yes' if related else 'no'}\t{number}{own}\n")
 
 
 def write_reversed(stream: TextIO, family: Family) -> None:

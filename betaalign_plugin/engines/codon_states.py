@@ -6,7 +6,7 @@ pyrimidine and those that end in a purine. The network reads odds, not letters, 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,11 @@ from numpy.typing import NDArray
 from betaalign_plugin.alphabet import PROTEIN, Alphabet, Codes
 from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.model import Model
+from betaalign_plugin.engines.routes import Job
 from betaalign_plugin.engines.rows import Row
-from betaalign_plugin.prepare.codons import Codons, GeneticCode
+from betaalign_plugin.engines.segments import Segmenter
+from betaalign_plugin.parallel import Work
+from betaalign_plugin.prepare.codons import Codons, Genes, GeneticCode
 
 _STATES = "".join(map(chr, range(ord("0"), ord("0") + 32)))  # never shown
 _ALPHABET = Alphabet(PROTEIN.name, _STATES, {"X": _STATES}, {})
@@ -96,3 +99,18 @@ class CodonStates:
             "substitution.exchange": members.T @ rates @ members / np.outer(sizes, sizes) + 1e-4,
         }
         return replace(protein, alphabet=_ALPHABET, tensors={**protein.without_context().tensors, **tensors})
+
+
+_states_of = cache(CodonStates)
+
+
+def are_states_telling(genes: Genes, protein: Decoder) -> bool:
+    """Whether to align these genes as codon states. ESM-2 knows only amino acids."""
+    return not any(model.weights for model in protein.models) and _states_of(genes.code).are_telling(
+        genes.codons, protein
+    )
+
+
+def job_of_states(genes: Genes, protein: Segmenter, work: Work) -> Job:
+    states = _states_of(genes.code)
+    return Job(list(map(states.encode, genes.codons)), replace(protein, decoder=states.decoder(protein.decoder)), work)

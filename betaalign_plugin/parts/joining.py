@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.engines.codon_states import job_of_states
 from betaalign_plugin.engines.engine import Result
-from betaalign_plugin.engines.rows import Decoded, Row
+from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.standard import StandardEngine
 from betaalign_plugin.errors import InputError, Warn, located, quoted, some
 from betaalign_plugin.formats import files_by_stem, read_alignment
@@ -25,13 +27,14 @@ class AlignedPart:
     records: list[Record]  # as split wrote them
     alignment: Path
     confidence: Path
+    has_codons: bool
 
     @classmethod
     def find_all(cls, manifest: Manifest, folder: Path) -> list[Self]:
         files, parts, missing = files_by_stem(folder), [], []
         for name, records, _ in parts_of(manifest):
             if path := only_alignment(files.get(name, [])):
-                parts.append(cls(records, path, folder / f"{name}.tsv"))
+                parts.append(cls(records, path, folder / f"{name}.tsv", manifest.has_codons))
             else:
                 missing.append(name)
         if missing:
@@ -43,7 +46,7 @@ class AlignedPart:
         with located(self.alignment):
             layout = _layout_of(self.records, alignment)
         confidence = read_confidence(self.confidence, layout.width) if with_confidence else np.ones(layout.width)
-        return Decoded(layout, confidence)
+        return _by_codons(layout, confidence) if self.has_codons else Decoded(layout, confidence)
 
 
 def join_parts(
@@ -51,8 +54,11 @@ def join_parts(
 ) -> Result:
     """The alignment has confidences if every part has."""
     with_confidence = all(part.confidence.exists() for part in parts)
-    family, job = manifest.family, engine.job(manifest.family, work)
-    rows = [Row(family.residues[1].encode(letters)) for letters in manifest.divided]
+    family, rows = manifest.family, [row for row, _ in manifest.divided]
+    if family.genes and manifest.by_states:
+        job = job_of_states(family.genes, engine.segmenter(family), work)
+    else:
+        job = engine.job(family, work)
     joined = manifest.division.join(rows, [part.read(with_confidence) for part in parts], job.segmenter, work)
     if manifest.backbone:
         job.use_backbone(manifest.backbone)
@@ -64,6 +70,14 @@ def join_parts(
             family, family.alignment(layout, joined.confidence), engine.models_for(family)[0], route=str(job.plan)
         )
     return result if with_confidence else replace(result, alignment=replace(result.alignment, confidence=None))
+
+
+def _by_codons(layout: Layout, confidence: NDArray[np.float64]) -> Decoded:
+    """A codon goes where its middle base does, since a part on its own may be read in another frame here and there."""
+    middles = [columns[1::3] // 3 for columns in layout.columns]
+    used = np.unique(np.concatenate(middles))
+    columns = [used.searchsorted(own).astype(np.int32) for own in middles]
+    return Decoded(Layout(columns, len(used)), confidence[3 * used])
 
 
 def _layout_of(records: Sequence[Record], alignment: Alignment) -> Layout:

@@ -10,14 +10,15 @@ from typing import Any, Self, TextIO
 
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS
+from betaalign_plugin.engines.codon_states import CodonStates
 from betaalign_plugin.engines.rows import Row, distinct_rows
 from betaalign_plugin.errors import InputError, OptionError
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parts.divisions import Clades, Division, Segments
-from betaalign_plugin.prepare.codons import Genes, GeneticCode
+from betaalign_plugin.prepare.codons import Genes, GeneticCode, letters_of
 from betaalign_plugin.prepare.intake import Family
 
-_KIND, _FORMAT = "betaalign split", 3
+_KIND, _FORMAT = "betaalign split", 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Manifest:
     settings: AlignOptions  # its models are shipped ones, and files beside the manifest
     division: Division
     backbone: list[int] | None = None  # the distinct sequences that are divided, in sorted order; by default all
+    frames: Sequence[Sequence[Sequence[int]]] = ()  # of genes, as `Genes.frames`
+    by_states: bool = False  # whether genes are aligned as codon states, or else as their translations
 
     @cached_property
     def checksum(self) -> str:
@@ -37,16 +40,35 @@ class Manifest:
     @cached_property
     def family(self) -> Family:
         number = self.settings.codon_table
-        genes = None if number is None else Genes.read(self.records, GeneticCode.numbered(number))
+        genes = None if number is None else Genes.of_frames(self.records, GeneticCode.numbered(number), self.frames)
         return Family(self.records, ALPHABETS[self.settings.alphabet], genes=genes)
 
+    @property
+    def has_codons(self) -> bool:
+        """Whether the parts are codons. Before format 4, those of genes were translations."""
+        return bool(self.frames)
+
     @cached_property
-    def divided(self) -> list[str]:
-        """The residues of the rows that the division counts."""
-        residues, alphabet = self.family.residues
-        distinct, places = distinct_rows([Row(alphabet.encode(record.letters)) for record in residues])
-        letters = {place: record.letters for place, record in zip(places, residues, strict=True)}
-        return [letters[place] for place in self.backbone or range(len(distinct))]
+    def divided(self) -> list[tuple[Row, str]]:
+        """The rows that the division counts, and their letters in a part."""
+        (residues, alphabet), genes = self.family.residues, self.family.genes
+        texts = [record.letters for record in residues]
+        codes = (
+            map(CodonStates(genes.code).encode, genes.codons)
+            if genes and self.by_states
+            else map(alphabet.encode, texts)
+        )
+        if genes and self.has_codons:
+            texts = list(map(letters_of, genes.codons))
+        distinct, places = distinct_rows(list(map(Row, codes)))
+        letters = dict(zip(places, texts, strict=True))
+        return [(distinct[place], letters[place]) for place in self.backbone or range(len(distinct))]
+
+    def letters(self, row: int, stretch: slice) -> str:
+        """Of some residues of a divided row."""
+        (codes, letters), size = self.divided[row], 3 if self.has_codons else 1
+        start, stop, _ = stretch.indices(len(codes))
+        return letters[size * start : size * stop]
 
     def write(self, stream: TextIO) -> None:
         json.dump({"kind": _KIND, "format": _FORMAT, "checksum": self.checksum, **self._job()}, stream)
@@ -64,6 +86,7 @@ class Manifest:
                 _settings_of(**job["settings"]),
                 division,
                 job.get("backbone"),
+                **job.get("genes", {}),
             )
             if manifest.checksum != job["checksum"]:
                 raise ValueError("the checksum differs")
@@ -85,7 +108,8 @@ class Manifest:
         if own.codon:
             settings |= {"genetic_code": own.codon_table}
         backbone = {} if self.backbone is None else {"backbone": self.backbone}
-        return {"settings": settings, "plan": vars(self.division), **backbone, "records": records}
+        genes = {"genes": {"frames": self.frames, "by_states": self.by_states}} if self.frames else {}
+        return {"settings": settings, "plan": vars(self.division), **backbone, **genes, "records": records}
 
 
 def _settings_of(models: list[str], **others: Any) -> AlignOptions:

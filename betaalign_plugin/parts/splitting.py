@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
+from betaalign_plugin.engines.codon_states import are_states_telling, job_of_states
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.model import SHIPPED_MODELS
 from betaalign_plugin.engines.plan import Route
@@ -45,28 +46,37 @@ def engine_in_parts(aligner: Aligner) -> StandardEngine:
 
 def plan_job(family: Family, job: Job, settings: AlignOptions, count: int, tree: GuideTree | None) -> Manifest:
     """At most `count` parts of the backbone that `align` would choose. A job that cannot be divided is one part."""
-    settings, backbone = replace(settings, alphabet=family.alphabet.name), job.plan.backbone.tolist()
+    genes, by_states = family.genes, False
+    if genes and (by_states := are_states_telling(genes, job.segmenter.decoder)):
+        job = job_of_states(genes, job.segmenter, job.work)
+    settings, frames = replace(settings, alphabet=family.alphabet.name), genes.frames if genes else ()
+    return Manifest(family.records, settings, *_divide(family, job, count, tree), frames, by_states)
+
+
+def _divide(family: Family, job: Job, count: int, tree: GuideTree | None) -> tuple[Division, list[int] | None]:
+    """The division, and the backbone that it divides, unless that is all rows."""
+    backbone = job.plan.backbone.tolist()
     division: Division | None = None
     if job.plan.route is Route.SEGMENTS and len(backbone) > 1:
         division = Segments.of([job.rows[row] for row in backbone], count, job.segmenter, job.work)
     elif job.plan.route is Route.CLADES:
         division = Clades.of(job.backbone_tree(tree), count)
     if division and len(division.parts()) > 1:
-        return Manifest(family.records, settings, division, [job.order[row] for row in backbone])
+        return division, [job.order[row] for row in backbone]
     places = [job.order[place] if place >= 0 else -1 for place in job.places]
     if tree and len(job.rows) > 1:
         whole = tree.pruned(places)
-        return Manifest(family.records, settings, Clades(whole.joins, [whole.root]))
+        return Clades(whole.joins, [whole.root]), None
     lengths = {place: len(record.letters) for place, record in zip(places, family.residues[0], strict=True)}
     stops = [lengths[place] for place in range(len(job.rows))]
-    return Manifest(family.records, settings, Segments([[0] * len(stops), stops]))
+    return Segments([[0] * len(stops), stops]), None
 
 
 def parts_of(manifest: Manifest) -> Iterator[tuple[str, list[Record], GuideTree | None]]:
     """Each part's name, records and tree. The records are named after the job, so that no other's can pass for them."""
     for number, part in enumerate(manifest.division.parts(), 1):
         prefix = f"{manifest.checksum[:12]}_{number}"
-        records = [Record(f"{prefix}_{row}", manifest.divided[row][stretch]) for row, stretch in part.pieces]
+        records = [Record(f"{prefix}_{row}", manifest.letters(row, stretch)) for row, stretch in part.pieces]
         yield f"part-{number}", records, part.tree
 
 
@@ -106,7 +116,8 @@ def _copy_model(model: Path, plan: Path) -> str:
 def _align_options(manifest: Manifest) -> Sequence[str]:
     settings = manifest.settings
     options = [
-        ("alphabet", manifest.family.residues[1].name),
+        ("alphabet", settings.alphabet if manifest.has_codons else manifest.family.residues[1].name),
+        ("codon --genetic-code", settings.codon_table if manifest.has_codons else None),
         ("seed", settings.seed),
         ("samples", settings.samples),
         ("segment-size", settings.segment_size),

@@ -14,7 +14,7 @@ from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.prepare.codons import Genes, GeneticCode
 from betaalign_plugin.prepare.direction import Directions, find_directions, reverse_complement
-from betaalign_plugin.prepare.frameshifts import shifted_stretches
+from betaalign_plugin.prepare.gene_faults import report_faults
 from betaalign_plugin.prepare.rotation import find_rotations
 
 LIMITS = Limits(rows=1_000_000, length=10_000_000, letters=300_000_000)
@@ -101,10 +101,7 @@ def _with_one_start(records: Sequence[Record], rotate: bool, warn: Warn) -> Sequ
 
 def _genes(records: Sequence[Record], code: GeneticCode, warn: Warn) -> Genes:
     genes = Genes.read(records, code)
-    if shifted := [
-        f"{record_label(row, records[row].header)} near position {at:,}" for row, at in shifted_stretches(genes)
-    ]:
-        warn(f"a likely frameshift, since other records have these letters in another frame: {some(shifted)}")
+    report_faults(genes, warn)
     return genes
 
 

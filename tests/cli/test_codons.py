@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -94,32 +95,67 @@ def test_every_genetic_code(number):
 
 
 @pytest.mark.parametrize(
-    ("letters", "cause"),
+    ("row", "faults", "warning"),
     [
-        (f"{START}C{END}", "has a frameshift or a partial codon (67 letters)"),
-        (f"{START}tga{END}", "has an inner stop, tga at position 34"),
-        (f"{START}TAATAG{END}TTAGGG", "TAA at position 34, the first of 2"),
-        (f"{START}TAATAA"[:-1], "(38 letters)"),
-        (reverse_complement(f"{START}TTACTA{END}"), "reversed against the other records: record 2 ('s1'); use"),
+        (f"{START}C-G{END}TAA", "frameshift at 35", "frameshifts, whose broken codons are padded with gaps"),
+        (f"{START}tga{END}TAA", "inner stop at 34", "inner stops, which are aligned as unknown codons"),
+        (f"--{START[2:]}CTG{END}TAA", "partial codon at 1", "partial first or last codons, which are padded with gaps"),
+        (f"{START}CTG{END[:-1]}----", "partial codon at 67", "partial first or last codons"),
     ],
 )
-def test_a_broken_reading_frame_is_named(betaalign, write, letters, cause):
-    refusal = betaalign("align", write("in.fa", fasta(START + END, letters)), "--codon").refusal
-    assert "in.fa: " in refusal and "record 2 ('s1') " in refusal and cause in refusal
+def test_a_fault_is_named_and_leaves_its_row_in_frame(betaalign, write, row, faults, warning):
+    gene = f"{START}CTG{END}TAA"
+    done = betaalign("align", write("in.fa", fasta(gene, row.replace("-", ""))), "--codon", "--scores", "s.tsv")
+    assert done.out == fasta(gene, row)
+    assert warning in done.err and done.err.endswith(f": record 2 ('s1') at {faults.split()[-1]}\n")
+    assert [line.split("\t")[-1] for line in Path("s.tsv").read_text().splitlines()] == ["faults", "", faults]
 
 
-def test_frameshifts_that_cancel_get_a_warning_and_repeats_get_none(betaalign, write):
-    gene, shifted = START + END + START[3:], f"{START}{END[1:]}G{START[3:]}"
-    done = betaalign("align", write("in.fa", fasta(gene, gene, shifted, gene)), "--codon")
-    assert done.status == 0 and done.err.endswith("in another frame: record 3 ('s2') near position 36\n")
+def test_an_inserted_base_gets_a_codon_of_its_own(betaalign, write):
+    done = betaalign("align", write("in.fa", fasta(START + END, f"{START}G{END}")), "--codon")
+    assert done.out == fasta(f"{START}---{END}", f"{START}G--{END}")
+
+
+def test_frameshifts_that_cancel_are_found_and_repeats_are_not_accused(betaalign, write):
+    family = genes(4, 60)
+    gene = START + END + START[3:]
+    shifted = f"{START}{END[1:]}G{START[3:]}"
+    done = betaalign(
+        "align", write("in.fa", fasta(*(own[:-3] + gene for own in family[1:]), family[0][:-3] + shifted)), "--codon"
+    )
+    assert done.err.count("record") == 1 and "frameshifts" in done.err and "record 4 ('s3') at 21" in done.err
     repeats = [START + unit * 30 + END for unit in ("CAG", "CAG", "AGC", "GCA", "NNN", "NNN")]
     assert betaalign("align", write("in.fa", fasta(*repeats)), "--codon").err == ""
 
 
 def test_the_genetic_code_says_what_stops(betaalign, write):
     path = write("in.fa", fasta(f"{START}TGA{END}AGA", f"{START}TGA{END}GGGTAA"))
-    assert "genetic code 1" in betaalign("align", path, "--codon").refusal
+    assert "at 34; most have an open frame in --genetic-code 2, 3, 4" in betaalign("align", path, "--codon").err
     assert betaalign("align", path, "--codon", "--genetic-code", 2).out.split()[1].endswith("---AGA")
+
+
+def test_a_wrong_code_and_noncoding_input_are_refused(betaalign, write):
+    mitochondrial = write("m.fa", fasta(*("TGA".join(re.findall(".{1,120}", gene)) for gene in genes(4, 200))))
+    assert "most have an open frame in --genetic-code 3, 4, 5" in betaalign("align", mitochondrial, "--codon").refusal
+    rng = random.Random(0)
+    spacer = "".join(rng.choices("ACGT", k=900))
+    refusal = betaalign("align", write("n.fa", fasta(spacer, spacer[7:], spacer[:800])), "--codon").refusal
+    assert "not coding sequences of genetic code 1" in refusal and "only the coding part" in refusal
+
+
+def test_a_reversed_gene_is_not_accused_of_frameshifts(betaalign, write):
+    family = genes(4, 150)
+    warnings = betaalign("align", write("in.fa", fasta(*family[1:], reverse_complement(family[0]))), "--codon").err
+    assert "use --adjust-direction" in warnings and "frameshift" not in warnings
+
+
+def test_incomplete_stops_and_other_starts_join_the_usual_ones(betaalign, write):
+    rows = [f"{START}{END}GGGTAA", f"GTG{START[3:]}{END}---T--", f"ATT{START[3:]}{END}GGGTA-"]
+    path = write("in.fa", fasta(*rows).replace("-", ""))
+    done = betaalign("align", path, "--codon", "--genetic-code", 2)
+    assert done.out == fasta(*rows) and "incomplete final stops" in done.err
+    rows = [f"ATGGTC{END}", f"GTG---{END}", f"ATGGTT{END}"]
+    assert betaalign("align", write("in.fa", fasta(*rows).replace("-", "")), "--codon").out == fasta(*rows)
 
 
 def test_proteins_and_nucleotide_models_are_refused(betaalign, write):
@@ -137,29 +173,40 @@ def test_large_families_go_by_clades_and_segments_and_in_parts(betaalign, write,
     assert betaalign("align", path, *options, "--tree", "t.nwk", "--threads", 2).out == whole
     assert betaalign("split", path, "-o", "job", "--parts", 3, *options, "--reversed-out", "r.txt").status == 0
     assert Path("r.txt").read_text() == f"s{rows - 1}\n"
-    assert "--alphabet protein" in Path("job/plan/align").read_text()
-    betaalign("align", "job", "-o", "parts", "--confidence", "parts")
+    assert "--codon --genetic-code 1" in Path("job/plan/align").read_text()
+    betaalign("align", "job", "-o", "parts", "--confidence", "parts", "--codon")
     for aligned in (whole, betaalign("join", "job", "parts").out):
         assert aligned.replace("-", "") == fasta(*family)
         assert_whole_codons(aligned.split()[1::2])
     assert_whole_codons(betaalign("join", "job", "parts", "--min-confidence", 0.9).out.split()[1::2])
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
-@given(
-    st.lists(st.lists(st.sampled_from(["ATG", "gcu", "GCA", "NNN", "TAR", "AAY", "CCC", "T"]), max_size=6), max_size=4)
-)
-def test_any_input_gives_whole_codons_or_a_clear_error(family):
-    records = [Record(str(row), "".join(codons)) for row, codons in enumerate(family)]
+def test_parts_keep_frameshifts_and_synonymous_differences(betaalign, write):
+    path = write(
+        "in.fa", fasta(f"{START}GCTGCA{END}", f"{START}GCA{END}", f"{START}GCT{END}", f"{START[1:]}GCTGA{END}")
+    )
+    whole = betaalign("align", path, "--codon")
+    assert betaalign("split", path, "-o", "job", "--codon").err.startswith(whole.err) and "frameshift" in whole.err
+    betaalign("align", "job", "-o", "parts", "--codon")
+    assert betaalign("join", "job", "parts").out == whole.out
+
+
+_PIECES = ["ATG", "gcu", "GCA", "NNN", "TAR", "AAY", "CCC", "T", "TA", START, END, END[1:], "CAG" * 12]
+
+
+@settings(max_examples=80, deadline=None, derandomize=True)
+@given(st.lists(st.lists(st.sampled_from(_PIECES), max_size=7), max_size=4), st.sampled_from([1, 2, 27]))
+def test_any_input_gives_a_valid_alignment_or_a_clear_error(family, code):
+    records = [Record(str(row), "".join(pieces)) for row, pieces in enumerate(family)]
+    aligner = Aligner(AlignOptions(codon=True, genetic_code=code, samples=2))
     try:
-        alignment = (
-            Aligner(AlignOptions(codon=True, genetic_code=1, samples=2))
-            .align(records, Request(keep_tree=True))
-            .alignment
-        )
+        result = aligner.align(records, Request(keep_tree=True))
     except InputError as error:
         assert "record" in str(error)
         return
+    alignment, found = result.alignment, result.family.genes
     assert [row.replace("-", "") for row in alignment.rows()] == [record.letters for record in records]
-    assert len(alignment.confidence) == alignment.layout.width and alignment.layout.present().any(axis=0).all()
-    assert_whole_codons(alignment.rows())
+    assert len(alignment.confidence) == alignment.layout.width
+    assert alignment.layout.present().reshape(len(records), -1, 3).any(axis=(0, 2)).all()
+    assert_whole_codons(row for row, faults in zip(alignment.rows(), found.faults, strict=True) if not faults)
+    assert [own.any() for own in found.broken] == [bool(own) for own in found.faults]

@@ -78,7 +78,7 @@ def replace_in(name, old, new):
         (lambda: Path("out/part-1.tsv").unlink(), "no part-1.tsv; align the parts with --confidence"),
         (lambda: replace_in("out/part-1.tsv", "\n2\t", "\n3\t"), "out/part-1.tsv: not the confidence table"),
         (lambda: replace_in("job/plan/manifest.json", '"s1"', '"s9"'), "not the manifest that split wrote"),
-        (lambda: replace_in("job/plan/manifest.json", '"format": 3', '"format": 4'), "a manifest of format 4"),
+        (lambda: replace_in("job/plan/manifest.json", '"format": 4', '"format": 5'), "a manifest of format 5"),
         (lambda: Path("job/plan/manifest.json").write_text(json.dumps([1])), "not the manifest that split wrote"),
         (lambda: shutil.rmtree("job/plan"), "give the folder that split wrote"),
     ],

@@ -57,7 +57,12 @@ def aligned(monkeypatch):
 
 @pytest.mark.parametrize(
     "options",
-    [["--model", "protein"], ["--tree", "trees"], ["--codon"], ["--min-confidence", 1, "--segment-size", 39]],
+    [
+        ["--model", "protein"],
+        ["--tree", "trees"],
+        ["--codon", "--rotate"],
+        ["--min-confidence", 1, "--segment-size", 39],
+    ],
     ids=lambda options: options[0],
 )
 def test_a_run_with_wrong_options_leaves_every_result(betaalign, write, families, options):
@@ -89,10 +94,10 @@ def test_the_results_of_a_file_gone_bad_are_set_aside(betaalign, write, families
     assert contents() == expected
 
 
-def test_a_gene_that_has_lost_its_frame_has_gone_bad(betaalign, write):
+def test_a_gene_that_has_become_a_protein_has_gone_bad(betaalign, write):
     write("in/a.fa", GENES)
     betaalign(*ALIGN, "--codon")
-    write("in/a.fa", GENES + "A\n")
+    write("in/a.fa", ">a\nMKLEFF\n")
     assert betaalign(*ALIGN, "--codon").status == 1
     assert sorted(contents()) == ["a.aln.old", "a.tsv.old"]
 

@@ -42,7 +42,7 @@ def check_results(results: Path, expected: bytes, column_map: Path, failure: str
 
 
 def test_batches_share_one_download_and_one_index(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
-    genes = genes_and(">a\nATGAAAC\n>b\nATGAAA\n", clone, tmp_path)
+    genes = genes_and(">a\nMKLEFF\n>b\nMKLEF\n", clone, tmp_path)
     # Options of one's own do not displace the parameters.
     (tmp_path / "nextflow.config").write_text("process { withName: BETAALIGN_ALIGNBATCH { ext.args = '--seed 3' } }")
     run = nextflow(tmp_path, "run", clone, "--input", "in", "--model", "protein-esm", "--batch_size", "1", *OPTIONS)
@@ -52,7 +52,7 @@ def test_batches_share_one_download_and_one_index(nextflow, betaalign, clone: Pa
 
     masking = ["--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv"]
     expected = betaalign("align", genes, "--model", "protein-esm", "--seed", "3", *INTAKE, *masking)
-    check_results(tmp_path / "results", expected, tmp_path / "map.tsv", "frameshift")
+    check_results(tmp_path / "results", expected, tmp_path / "map.tsv", "takes coding DNA or RNA")
     assert "protein-esm" in (tmp_path / f"results/reports/{ODD}.html").read_text()
 
 
@@ -63,7 +63,7 @@ def test_parts_take_the_same_options(nextflow, betaalign, clone: Path, tmp_path:
 
     job, aligned = tmp_path / "job", tmp_path / "aligned"
     betaalign("split", genes, "-o", job, "--parts", "2", *INTAKE)
-    betaalign("align", job, "-o", aligned, "--confidence", aligned)
+    betaalign("align", job, "-o", aligned, "--confidence", aligned, *INTAKE[:3])
     expected = betaalign("join", job, aligned, "--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv")
     check_results(tmp_path / "results", expected, tmp_path / "map.tsv", "no column has a confidence of 0.8")
 
