@@ -48,6 +48,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "scaling": large.scaling,
     "parts": large.parts,
     "codons": codons.codons,
+    "frameshifts": codons.broken_genes,
     "masking": masking.masking,
     "bias": bias,
     "like": like,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks.bench import OURS, Bench
+from benchmarks.frameshifts import frameshifts
 from benchmarks.table import Row, noting_failures, ratio
 
 _SETS = ("codon-short", "codon-genes", "codon-remote")
@@ -24,3 +25,8 @@ def codons(bench: Bench) -> Iterator[Row]:
                 noting_failures(f"{_PEER} {spell(peer)}", theirs),
                 own <= factor * peer and not ours.invalid,
             )
+
+
+def broken_genes(bench: Bench) -> Iterator[Row]:
+    for name in _SETS:
+        yield from frameshifts(bench, name)
