@@ -4,9 +4,10 @@ include { BETAALIGN_DOWNLOAD } from './modules/betaalign/download/main'
 include { ALIGN_FAMILIES } from './subworkflows/align_families'
 include { TRAIN_MODEL } from './subworkflows/train_model'
 include { findFamilies ; withReference ; withTree } from './subworkflows/functions/families'
+include { checkOutdir ; withdrawTables ; writeVersions } from './subworkflows/functions/outdir'
 include { checkedParameters ; helpText } from './subworkflows/functions/parameters'
+include { prepareProgram } from './subworkflows/functions/program'
 include { withdrawIndex } from './subworkflows/functions/report_index'
-include { prepareOutdir ; writeVersions } from './subworkflows/functions/results'
 include { stagedFile ; stagedFolder ; stagedModel ; taskName } from './subworkflows/functions/staging'
 
 workflow {
@@ -14,7 +15,7 @@ workflow {
         println(helpText())
     }
     else {
-        BETAALIGN(checkedParameters(params, args))
+        BETAALIGN(checkedParameters(params, args, workflow.commandLine))
     }
 }
 
@@ -26,7 +27,9 @@ workflow BETAALIGN {
     def families = withReference(withTree(options.input ? findFamilies(options.input) : [], options.tree), options)
     def examples = options.like ? findFamilies(options.like, 'like') : []
     def model = stagedModel(options.model, options.esm_dir)
-    prepareOutdir(options, families, examples)
+    checkOutdir(options, families, examples)
+    prepareProgram(pythonModules(options, families), options)
+    withdrawTables(options, families)
 
     def ch_model = channel.of([[id: options.model ? 'given' : 'shipped'], model])
     def ch_versions = channel.empty()
@@ -59,4 +62,12 @@ workflow BETAALIGN {
         .map { failures -> "${failures.size()} of ${families.size()} families could not be aligned: see ${options.outdir.resolve('summary.tsv')}" }
         .combine(ch_written)
         .subscribe { message, _versions -> options.allow_failures ? log.warn(message) : error(message) }
+}
+
+// What the run needs beyond aligning.
+def pythonModules(options, families) {
+    def training = options.scenario || options.like
+    def esm = options.model == 'protein-esm' || options.esm_dir
+    def needs = [torch: training || esm || families.any { family -> family.reference }, transformers: esm, msasim: training]
+    needs.findAll { _name, needed -> needed }.keySet() as List
 }

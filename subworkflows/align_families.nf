@@ -1,18 +1,21 @@
 include { BETAALIGN_ALIGNBATCH } from '../modules/betaalign/alignbatch/main'
 include { ALIGN_IN_PARTS } from './align_in_parts'
 include { GUIDE_FAMILIES } from './guide_families'
+include { SCORE_FAMILIES } from './score_families'
 include { batchesOf } from './functions/batches'
+include { withdrawMultiqc ; writeMultiqc } from './functions/multiqc'
 include { writeIndex } from './functions/report_index'
-include { publishFamily ; resultFiles ; writeTable } from './functions/results'
+include { notesIn ; publishFamily ; resultFiles ; summarised ; writeTable } from './functions/results'
 include { stagedFile ; stagedFolder ; taskName } from './functions/staging'
 
 workflow ALIGN_FAMILIES {
     take:
-    families // list of [id:, fasta:, tree:, reference:]
+    families // list of [id:, fasta:, tree:, reference:, truth:]
     model // channel of one [meta, files of the model]
     options
 
     main:
+    withdrawMultiqc(options.outdir)
     def guided = families.findAll { family -> family.reference }
     def unguided = families.findAll { family -> !family.reference }
     def ch_rows = channel.empty()
@@ -27,28 +30,34 @@ workflow ALIGN_FAMILIES {
         ALIGN_IN_PARTS(ch_families.combine(model).map { meta, fasta, tree, _model_meta, weights -> [meta, fasta, tree, weights] }, false)
         ch_rows = ALIGN_IN_PARTS.out.messages
             .join(ALIGN_IN_PARTS.out.join_messages, remainder: true)
-            .flatMap { meta, split, joined -> publishJoined(byHash[meta.id], meta, split, joined, options.outdir) }
+            .flatMap { meta, split, joined -> publishJoined(byHash[meta.id], meta, split, joined, options) }
         versions = ALIGN_IN_PARTS.out.versions
     }
     else {
         def batches = batchesOf(unguided, options.batch_size).collectEntries { batch -> [batch.id, batch.families] }
         def ch_folders = channel.fromList(batches.keySet() as List).map { id -> [[id: id], stagedBatch(batches[id])] }
         BETAALIGN_ALIGNBATCH(ch_folders.combine(model).map { meta, folder, _model_meta, weights -> [meta, folder, weights] })
-        ch_rows = BETAALIGN_ALIGNBATCH.out.results.flatMap { meta, results -> publishBatch(batches[meta.id], results, options.outdir) }
+        ch_rows = BETAALIGN_ALIGNBATCH.out.results.flatMap { meta, results -> publishBatch(batches[meta.id], results, options) }
         versions = BETAALIGN_ALIGNBATCH.out.versions
     }
     if (guided) {
-        GUIDE_FAMILIES(guided, options.outdir)
+        GUIDE_FAMILIES(guided, options)
         ch_rows = ch_rows.mix(GUIDE_FAMILIES.out.rows)
         versions = versions.mix(GUIDE_FAMILIES.out.versions)
+    }
+    if (families.any { family -> family.truth }) {
+        SCORE_FAMILIES(ch_rows)
+        ch_rows = SCORE_FAMILIES.out.rows
+        versions = versions.mix(SCORE_FAMILIES.out.versions)
     }
 
     failures = ch_rows
         .toSortedList { a, b -> a.id <=> b.id }
         .filter { rows -> rows.size() == families.size() }
         .flatMap { rows ->
-            def columns = ['id', 'status', 'sequences', 'columns', 'mean_confidence', 'input', 'message']
+            def columns = ['id', 'status', 'sequences', 'columns', 'mean_confidence', 'input', 'message', 'route', 'suspects', 'cs', 'sp', 'tc']
             writeTable(options.outdir.resolve('summary.tsv'), columns, rows)
+            writeMultiqc(options.outdir, rows)
             if (options.report) {
                 writeIndex(options.outdir.resolve('reports/index.html'), rows)
             }
@@ -71,24 +80,19 @@ def stagedBatch(families) {
 
 // `split` and `joined` are the messages of those two tasks, beside which their other files lie.
 // No row for a family that was split but not joined: a task has failed, and the run with it.
-def publishJoined(family, meta, split, joined, outdir) {
-    def printed = split.getText('UTF-8') + (joined ? joined.getText('UTF-8') : '')
-    def notes = (printed =~ '(?m)^betaalign: (warning|error): (?:input/(?:family\\.fa: |tree/))?(.*)').collect()
-    def failed = notes.any { match -> match[1] == 'error' }
-    def texts = family.fasta.canRead() ? notes.collect { match -> match[2] } : ['the file cannot be read']
+def publishJoined(family, meta, split, joined, options) {
     def endings = [alignment: '.aln', confidence: '.confidence.tsv', report: '.html', columns: '.columns.tsv']
     def results = endings.collectEntries { kind, ending -> [kind, joined?.resolveSibling(meta.output_name + ending)] }
     results.reversed = split.resolveSibling(meta.id + '.reversed.txt')
-    joined || failed ? [publishFamily(family, results, texts, outdir)] : []
+    def notes = ([split] + (joined ? [joined] : [])).collectMany { messages -> notesIn(messages) }
+    joined || !split.resolveSibling(meta.id + '.job').exists() ? [publishFamily(family, results, [notes: notes], options)] : []
 }
 
-def publishBatch(families, results, outdir) {
-    def messages = (results.resolve('messages.txt').getText('UTF-8') =~ '(?m)^(?:betaalign: warning: )?families/(.+?)\\.fa: (.*)')
-        .collect()
-        .groupBy { match -> match[1] }
+def publishBatch(families, results, options) {
+    def outcomes = summarised(results.resolve('summary.tsv'), families.collect { family -> taskName(family.id) })
     families.collect { family ->
         def name = taskName(family.id)
-        def texts = family.fasta.canRead() ? messages.get(name).collect { match -> match[2] } : ['the file cannot be read']
-        publishFamily(family, resultFiles(results, name), texts, outdir)
+        def written = resultFiles(results, name) + [scores: results.resolve("scores/${name}.scores.tsv")]
+        publishFamily(family, written, outcomes[name], options)
     }
 }

@@ -1,12 +1,12 @@
 include { BETAALIGN_GUIDE ; BETAALIGN_GUIDE as BETAALIGN_GUIDE_FIT } from '../modules/betaalign/guide/main'
-include { publishFamily } from './functions/results'
+include { notesIn ; publishFamily } from './functions/results'
 include { stagedFile } from './functions/staging'
 
 // Each reference is fitted once, however many families are added to it. No id or file name reaches a shell.
 workflow GUIDE_FAMILIES {
     take:
     families // list of [id:, fasta:, reference:]
-    outdir
+    options
 
     main:
     def byReference = families.groupBy { family -> family.reference.toUriString().md5() }
@@ -37,19 +37,10 @@ workflow GUIDE_FAMILIES {
         .map { meta, notes, _model, messages -> [meta, notes + notesIn(messages)] }
         .join(ch_results, remainder: true)
         .mix(ch_unfitted)
-        .map { meta, notes, results -> publishGuided(byHash[meta.id], notes, results, outdir) }
+        .map { meta, notes, results -> publishFamily(byHash[meta.id], results, [notes: notes], options) }
     versions = BETAALIGN_GUIDE_FIT.out.versions.mix(BETAALIGN_GUIDE.out.versions)
 
     emit:
     rows
     versions
-}
-
-def notesIn(messages) {
-    (messages.getText('UTF-8') =~ '(?m)^betaalign: (?:warning|error): (?:input/(?:family\\.fa: |reference/))?(.*)').collect { match -> match[1] }
-}
-
-def publishGuided(family, notes, results, outdir) {
-    def unreadable = [family.fasta, family.reference].findAll { source -> !source.canRead() }.collect { source -> "${source.name} cannot be read" }
-    publishFamily(family, results, unreadable ?: notes, outdir)
 }

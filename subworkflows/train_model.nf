@@ -3,7 +3,7 @@ include { BETAALIGN_SCORE } from '../modules/betaalign/score/main'
 include { BETAALIGN_SIMULATE } from '../modules/betaalign/simulate/main'
 include { BETAALIGN_TRAIN } from '../modules/betaalign/train/main'
 include { BETAALIGN_TRAINLIKE } from '../modules/betaalign/trainlike/main'
-include { writeTable } from './functions/results'
+include { notesIn ; writeTable } from './functions/results'
 
 // Trains on a scenario, or on one that is estimated from families, and scores the model on further simulations of it.
 workflow TRAIN_MODEL {
@@ -23,7 +23,7 @@ workflow TRAIN_MODEL {
         ch_scenario = BETAALIGN_TRAINLIKE.out.scenario
             .join(BETAALIGN_TRAINLIKE.out.messages)
             .map { _meta, scenario, messages ->
-                (messages.getText('UTF-8') =~ '(?m)^betaalign: warning: (.*)').each { match -> log.warn(match[1]) }
+                notesIn(messages).each { note -> log.warn(note) }
                 scenario.copyTo(options.outdir.resolve('training/estimate.toml'))
                 scenario
             }

@@ -1,7 +1,7 @@
 include { extraOptions } from './parameters'
 include { readSampleSheet } from './sample_sheet'
 
-// What --input or --like names, as [id:, fasta:, tree:, reference:] maps in order of id.
+// What --input or --like names, as [id:, fasta:, tree:, reference:, truth:] maps in order of id.
 def findFamilies(input, option = 'input') {
     def path = file(input, glob: false)
     def families = path.isFile() && path.name ==~ /(?i).*\.[ct]sv/
@@ -11,7 +11,7 @@ def findFamilies(input, option = 'input') {
         error("--${option}: no sequence files in '${input}'.")
     }
     checkIds(families)
-    families.collect { family -> family.subMap('id', 'fasta', 'tree', 'reference') }.sort { family -> family.id }
+    families.collect { family -> family.subMap('id', 'fasta', 'tree', 'reference', 'truth') }.sort { family -> family.id }
 }
 
 def withTree(families, tree) {
@@ -22,13 +22,17 @@ def withTree(families, tree) {
 }
 
 def withReference(families, options) {
-    if (options.reference && (!families || families.any { family -> family.reference || family.tree })) {
+    if (options.reference && (!families || families.any { family -> family.reference || family.tree || family.truth })) {
         error('--reference needs --input, whose families must have no reference or tree of their own.')
     }
     def result = options.reference ? families.collect { family -> family + [reference: options.reference] } : families
     def unused = ['model', 'scenario', 'like', 'tree', 'segment_size'].find { name -> options[name] } ?: (options.parts > 1 ? 'parts' : null)
     if (unused && result && result.every { family -> family.reference }) {
         error("--${unused} does not apply to families that have a reference, and here all have one.")
+    }
+    def scored = result.find { family -> family.truth }
+    if (scored && options.min_confidence != null) {
+        error("--min_confidence drops letters, so '${scored.id}' could not be scored against its reference.")
     }
     def guided = result.find { family -> family.reference }
     if (guided && extraOptions(options)) {
@@ -41,7 +45,7 @@ def sequenceFiles(input, path) {
     if (path.isFile()) {
         return [path]
     }
-    def found = path.isDirectory() ? path.listFiles() as List : files(input).findAll { match -> match != path }
+    def found = path.isDirectory() ? java.nio.file.Files.list(path).withCloseable { entries -> entries.toList() } : files(input).findAll { match -> match != path }
     found.findAll { entry -> !entry.isDirectory() && !entry.name.startsWith('.') }.sort()
 }
 

@@ -13,32 +13,54 @@ def helpText() {
 }
 
 // The parameters as values of their schema's types, with files as paths.
-def checkedParameters(given, arguments) {
+def checkedParameters(given, arguments, commandLine) {
     // Nextflow itself leaves a 'true' among the arguments after -stub-run.
     def stray = arguments.find { argument -> argument != 'true' }
     if (stray) {
         error("Unexpected argument '${stray}'. Put a glob, or a name with spaces, in quotes.")
     }
     def rules = schemaGroups().collectEntries { group -> group['properties'] }
-    def options = given.collectEntries { name, value ->
-        if (!rules[name]) {
-            error("--${name} is not a parameter of this pipeline. See --help.")
-        }
-        [name, value == null ? null : checkedValue(name, value, rules[name])]
-    }
+    checkUnknown(given.keySet().findAll { name -> !rules[name] }, commandLine)
+    def options = given
+        .findAll { name, _value -> rules[name] }
+        .collectEntries { name, value -> [name, value == null ? null : checkedValue(name, value, rules[name])] }
     checkCombination(options)
     options
 }
 
+// A site's configuration has parameters of its own, and may read some from the command line, such as --project.
+def checkUnknown(names, commandLine) {
+    def foreign = names.findAll { name -> !siteConfigMatches('\\bparams\\.' + java.util.regex.Pattern.quote(name) + '\\b') }
+    def typo = commandLine.findAll('(?<!\\S)--[^\\s=.]+').find { flag -> foreign.any { name -> spelling(name) == spelling(flag) } }
+    if (typo) {
+        error("${typo} is not a parameter of this pipeline. See --help.")
+    }
+    def unused = foreign.findAll { name -> !name.startsWith('config_profile_') }
+    if (unused) {
+        log.warn("These parameters are not used: ${unused.join(', ')}")
+    }
+}
+
+// Nextflow may turn --an-option into anOption.
+def spelling(name) {
+    name.replace('-', '').toLowerCase(Locale.ROOT)
+}
+
+def siteConfigMatches(pattern) {
+    def own = projectDir.resolve('conf/modules.config').toString()
+    workflow.configFiles.any { config -> config.toString() != own && config.text =~ pattern }
+}
+
 def checkCombination(options) {
     def training = ['scenario', 'like'].find { name -> options[name] }
-    def extra = extraOptions(options).find()
+    def extra = extraOptions(options).find() ?: (options.scores ? 'scores' : null)
     def conflicts = [
         'Give --input, --scenario or both, or --like in place of --scenario. See --help.': !options.input && !training,
         'Give --scenario or --like, not both.': options.scenario && options.like,
         '--genetic_code needs --codon.': options.genetic_code && !options.codon,
         '--codon takes coding DNA or RNA, not --alphabet protein.': options.codon && options.alphabet == 'protein',
         '--codon needs a protein model, which --like cannot make from DNA. Run --like on the translations, and give its model as --model.': options.codon && options.like,
+        '--scores does not go with --parts, as `betaalign join` writes none.': options.scores && options.parts > 1,
         '--esm_dir needs --model protein-esm, or a model that was trained from it.': options.esm_dir && !options.model,
         ("--${training} cannot start from a model that reads ESM-2."): training && (options.esm_dir || options.model == 'protein-esm'),
         ("--${extra} needs --input."): extra && !options.input,
@@ -51,7 +73,7 @@ def checkCombination(options) {
 
 // The names of the given options that `betaalign guide` lacks.
 def extraOptions(options) {
-    ['report', 'codon', 'adjust_direction', 'min_confidence'].findAll { name -> options[name] != null && options[name] != false }
+    ['report', 'codon', 'adjust_direction', 'rotate', 'min_confidence'].findAll { name -> options[name] != null && options[name] != false }
 }
 
 def schemaGroups() {

@@ -1,5 +1,6 @@
 // The pipeline copies its own results. publishDir works in the background, where the error that
 // ends a run with bad families would cut it short, and it cannot withdraw an earlier run's file.
+// This file includes none, since the strict parser of 25.04 fails on the includes of a file that several use.
 
 def resultFiles(outdir, id) {
     [
@@ -12,59 +13,76 @@ def resultFiles(outdir, id) {
     ]
 }
 
-// Guards the inputs, and withdraws the tables that would vouch for a run that then stops early.
-def prepareOutdir(options, families, examples) {
-    def training = options.scenario || options.like
-    def tables = (families ? ['summary.tsv'] : []) + (training ? ['training/scores.tsv', 'training/features.tsv'] : [])
-    def others = training ? ['training/model.safetensors'] : []
-    def namesake = options.report ? families.find { family -> family.id.equalsIgnoreCase('index') } : null
-    if (namesake) {
-        error("The report of ${namesake.fasta} would replace reports/index.html. Give the family another id than '${namesake.id}'.")
+// Publishes one family's files, keyed as in resultFiles, and returns its row of the summary.
+def publishFamily(family, results, outcome, options) {
+    def targets = resultFiles(options.outdir, family.id)
+    targets.each { _kind, stale -> stale.delete() }
+    def unreadable = [(family.fasta): 'the file', (family.reference): 'its reference'].find { source, _name -> source != null && !source.canRead() }
+    def message = unreadable ? "${unreadable.value} cannot be read" : outcome.notes.join(' ')
+    def row = [id: family.id, input: family.fasta.toUriString(), message: message]
+    def written = (results ?: [:]).findAll { _kind, result -> result?.exists() }
+    if (!written.alignment || !written.confidence) {
+        return row + [status: 'failed', message: message ?: 'no alignment was written']
     }
-    def earlier = (tables + others).collect { name -> options.outdir.resolve(name) }
-        .plus(families.collectMany { family -> resultFiles(options.outdir, family.id).values() })
-        .findAll { result -> result.exists() }
-        .collect { result -> result.toRealPath() }
-        .toSet()
-    def inputs = (families + examples).collectMany { family -> [family.fasta, family.tree, family.reference] } + [options.model, options.input ? file(options.input, glob: false) : null]
-    def clash = earlier ? inputs.find { input -> input instanceof Path && input.exists() && input.toRealPath() in earlier } : null
-    if (clash) {
-        error("${clash} is an input, and a result would replace it. Choose another --outdir.")
-    }
-    options.outdir.mkdirs()
-    if (options.outdir.scheme == 'file' && !options.outdir.canWrite()) {
-        error("--outdir: cannot write to ${options.outdir}.")
-    }
-    if (!workflow.preview) {
-        tables.each { name -> options.outdir.resolve(name).delete() }
+    written
+        .findAll { kind, _result -> kind != 'scores' || options.scores || family.reference }
+        .each { kind, result -> result.copyTo(targets[kind]) }
+    def unrelated = written.scores ? readTable(written.scores).findAll { score -> score.related == 'no' } : null
+    row + (outcome.columns ? outcome : measured(written)) + [
+        status: 'aligned',
+        unrelated: unrelated ?: [],
+        suspects: unrelated?.size(),
+        alignment: written.alignment,
+        truth: family.truth,
+    ]
+}
+
+// What became of each of `names`, by a file of --summary: its `notes`, and its figures if they are known.
+def summarised(summary, names) {
+    def rows = readTable(summary).collectEntries { row -> [row.id, row] }
+    names.collectEntries { name ->
+        def row = rows[tableCell(name)]
+        [name, row ? outcomeOf(row) : [notes: []]]
     }
 }
 
-// Publishes one family's files, keyed as in resultFiles, and returns its row of the summary.
-def publishFamily(family, results, messages, outdir) {
-    def alignment = results?.alignment
-    def confidence = results?.confidence
-    def targets = resultFiles(outdir, family.id)
-    targets.each { _kind, stale -> stale.delete() }
-    def row = [id: family.id, input: family.fasta.toUriString(), message: messages.join(' ')]
-    if (!alignment?.exists() || !confidence?.exists()) {
-        return row + [status: 'failed', message: row.message ?: 'no alignment was written']
-    }
-    results.findAll { _kind, result -> result?.exists() }.each { kind, result -> result.copyTo(targets[kind]) }
-    def values = confidence.readLines().drop(1).collect { line -> line.substring(line.indexOf('\t') + 1).toDouble() }
-    row + [
-        status: 'aligned',
-        sequences: alignment.withReader('ISO-8859-1') { reader -> reader.lines().filter { line -> line.startsWith('>') }.count() },
+def outcomeOf(row) {
+    [
+        notes: [row.warnings, row.error].findAll().collect { cell -> unquoted(cell) },
+        route: row.route,
+        sequences: row.sequences ? row.sequences.toInteger() : null,
+        columns: row.columns ? row.columns.toInteger() : null,
+        mean_confidence: row.confidence ? row.confidence.toDouble() : null,
+    ]
+}
+
+// For a command without --summary: its warnings and errors, less the names that its task gave the files.
+def notesIn(messages) {
+    messages
+        .readLines('UTF-8')
+        .findAll { line -> line.startsWith('betaalign: ') }
+        .collect { line -> line.split(': ', 3).last().replaceFirst('^input/(family\\.fa: |tree/|reference/)', '') }
+}
+
+// For the same commands.
+def measured(results) {
+    def values = readTable(results.confidence).collect { row -> row.confidence.toDouble() }
+    [
+        sequences: results.alignment.withReader('ISO-8859-1') { reader -> reader.lines().filter { line -> line.startsWith('>') }.count() },
         columns: values.size(),
         mean_confidence: values ? (values.sum() / values.size()).round(4) : null,
     ]
 }
 
-def writeVersions(outdir, reports) {
-    def target = outdir.resolve('versions.yml')
-    def pipeline = "pipeline:\n    betaalign: ${workflow.manifest.version}\n    nextflow: ${workflow.nextflow.version}\n"
-    target.text = reports.collect { report -> report.text }.toSet().sort().join() + pipeline
-    target
+// The rows of a TSV file from BetaAlign, by column name. Its cells hold no tabs or line breaks.
+def readTable(table) {
+    def lines = table.readLines('UTF-8').collect { line -> line.split('\t', -1) as List }
+    lines.drop(1).collect { cells -> [lines[0], cells].transpose().collectEntries() }
+}
+
+// Undoes tableCell, but for the apostrophe.
+def unquoted(cell) {
+    cell.startsWith('"') ? cell.substring(1, cell.size() - 1).replace('""', '"') : cell
 }
 
 def writeTable(target, columns, rows) {
@@ -74,7 +92,7 @@ def writeTable(target, columns, rows) {
     target
 }
 
-// A leading apostrophe keeps a spreadsheet from running text as a formula.
+// As in `betaalign align --summary`. A leading apostrophe keeps a spreadsheet from running text as a formula.
 def tableCell(value) {
     if (!(value instanceof CharSequence)) {
         return value == null ? '' : value

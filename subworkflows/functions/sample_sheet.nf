@@ -24,6 +24,7 @@ def readSampleSheet(sheet) {
     table.tail()
         .findAll { row -> row.cells.any() && columnNames(row) != columns }
         .collect { row -> familyOfRow(sheet, columns, row) }
+        .findAll()
 }
 
 def columnNames(row) {
@@ -49,20 +50,25 @@ def familyOfRow(sheet, columns, row) {
         error("${place}: more cells than the header has. Put a cell that holds the separator in quotes.")
     }
     def cells = [columns, row.cells].transpose().collectEntries()
-    if (cells.reference && cells.tree) {
+    // In the sheet of nf-core/multiplesequencealign, a reference is what to score against, and a row may have only structures.
+    def isNfCore = 'optional_data' in columns
+    if (isNfCore && cells.optional_data && !cells.fasta) {
+        log.warn("${place}: skipped, as it has no fasta.")
+        return null
+    }
+    if (cells.reference && cells.tree && !isNfCore) {
         error("${place}: adding sequences to a reference takes no tree. Leave one of the two cells empty.")
     }
     def missing = ['id', 'fasta'].find { name -> !cells[name] }
     if (missing) {
         error("${place}: the ${missing} cell is empty.")
     }
-    [id: cells.id, origin: place] + ['fasta', 'tree', 'reference'].collectEntries { name -> [name, cells[name] ? fileOfCell(sheet, cells[name], place) : null] }
+    def folders = (isNfCore ? [workflow.launchDir] : []) + [sheet.parent]
+    def sources = [fasta: cells.fasta, tree: cells.tree, (isNfCore ? 'truth' : 'reference'): cells.reference]
+    [id: cells.id, origin: place] + sources.collectEntries { kind, cell -> [kind, cell ? fileOfCell(folders, cell, place) : null] }
 }
 
-def fileOfCell(sheet, cell, place) {
-    def path = cell.contains('://') ? file(cell, glob: false) : sheet.resolveSibling(cell).normalize()
-    if (!path.isFile()) {
-        error("${place}: ${path} is not a file. A relative path starts at the sheet's folder.")
-    }
-    path
+def fileOfCell(folders, cell, place) {
+    def paths = cell.contains('://') ? [file(cell, glob: false)] : folders.collect { folder -> folder.resolve(cell).normalize() }
+    paths.find { path -> path.isFile() } ?: error("${place}: ${paths.last()} is not a file. A relative path starts at the sheet's folder.")
 }

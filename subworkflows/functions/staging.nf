@@ -32,7 +32,7 @@ def stagedModel(model, esmDir) {
     weights + (esmDir ? [stagedFolder(names.collectEntries { name -> ['esm2/' + name, esmDir.resolve(name)] }).resolve('esm2')] : [])
 }
 
-// A family's name inside a task, which its report shows. It is the id, unless messages would garble that.
+// A family's name inside a task, which its report shows. It is the id, unless --summary would garble that or confuse two.
 def taskName(id) {
-    id =~ '\\.fa: |\\p{C}|(?! )\\p{Z}' ? id.md5() : id
+    id =~ "^' *[=+@-]|\\p{C}|(?! )\\p{Z}" ? id.md5() : id
 }

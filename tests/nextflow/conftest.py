@@ -17,7 +17,7 @@ STRICT = {"NXF_VER": "25.04.0", "NXF_SYNTAX_PARSER": "v2"}
 def clone(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """A clone as the README sets it up, whose .venv is the environment under test."""
     clone = tmp_path_factory.mktemp("pipeline") / "a clone"
-    for folder in ("bin", "conf", "modules", "subworkflows", "test-data", "tests/nextflow/pipelines"):
+    for folder in ("bin", "conf", "modules", "scripts", "subworkflows", "test-data", "tests/nextflow/pipelines"):
         shutil.copytree(ROOT / folder, clone / folder, symlinks=True)
     for name in ("main.nf", "fairseq.nf", "nextflow.config", "nextflow_schema.json"):
         shutil.copy(ROOT / name, clone)
@@ -35,10 +35,10 @@ def nextflow() -> Callable[..., subprocess.CompletedProcess[str]]:
     launcher = str(shutil.which("nextflow"))
 
     def run(
-        folder: Path, *arguments: str | Path, strict: bool = False, activated: bool = False
+        folder: Path, *arguments: str | Path, strict: bool = False, activated: bool = False, **variables: str
     ) -> subprocess.CompletedProcess[str]:
         path = os.pathsep.join([str(scripts), *others] if activated else others)
-        environment = os.environ | {"PATH": path, "NXF_ANSI_LOG": "false"} | (STRICT if strict else {})
+        environment = os.environ | {"PATH": path, "NXF_ANSI_LOG": "false"} | (STRICT if strict else {}) | variables
         return subprocess.run(
             [launcher, *arguments],
             cwd=folder,
@@ -53,7 +53,13 @@ def nextflow() -> Callable[..., subprocess.CompletedProcess[str]]:
     return run
 
 
-@pytest.fixture(scope="session")
-def betaalign() -> Callable[..., bytes]:
+@pytest.fixture
+def betaalign(betaalign) -> Callable[..., bytes]:
     """The standard output of a direct call, to compare the pipeline with."""
-    return lambda *arguments: subprocess.check_output([Path(sys.prefix, "bin", "betaalign"), *arguments])
+
+    def output(*arguments: str | Path) -> bytes:
+        run = betaalign(*arguments)
+        assert run.status == 0, run.err
+        return run.out.encode(errors="surrogateescape")
+
+    return output

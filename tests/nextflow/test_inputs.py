@@ -1,6 +1,7 @@
 """What the pipeline makes of its parameters, before it starts a task."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ SHEETS = {
     "case and spaces": ("FASTA , Id,Reference\n a.fa ,a\u00a0,\n./b.fa, b\n", BOTH),
     "quotes": ('"id","fasta",note\n"5"" end, é",a.fa,"two\nlines"\n007,b.fa\n', {'5" end, é': "a.fa", "007": "b.fa"}),
     "guided": ("id,fasta,reference\na,a.fa,b.fa\nb,b.fa,\n", BOTH),
+    "nf-core": ("id,fasta,reference,optional_data\na,a.fa,b.fa,\nb,sheets/b.fa,,x\nc,,,x\n", BOTH),
     "glob characters": ("id,fasta\nc,../odd/c[1].fa\n", {"c": "c[1].fa"}),
 }
 BAD_SHEETS = {
@@ -46,6 +48,7 @@ ACCEPTED = {
     "file": ({"input": "odd/c[1].fa"}, {"c[1]": "c[1].fa"}),
     "glob": ({"input": "sheets/*.fa"}, BOTH),
     "text for numbers": ({"input": "sheets/{a,b}.fa", "batch_size": "2", "allow_failures": "false"}, BOTH),
+    "of a site": ({"input": "sheets/*.fa", "config_profile_url": "x", "max_cpus": 4, "project": "p"}, BOTH),
     "switched off": ({"input": "sheets/guided.csv", "report": "false", "codon": False}, BOTH),
 } | {name: ({"input": f"sheets/{name}.csv"}, families) for name, (_, families) in SHEETS.items()}
 REFUSED = {
@@ -59,6 +62,12 @@ REFUSED = {
     "outdir a file": ({"input": "odd", "outdir": "odd/bare"}, "is a file, not a folder"),
     "no model": ({"input": "odd", "model": "absent"}, "absent is not a file"),
     "typo": ({"input": "odd", "modle": "x"}, "--modle is not a parameter"),
+    "dashes": ({"input": "odd", "minConfidence": 1}, "--min-confidence is not a parameter"),
+    "unquoted glob": ({"input": "odd/bare", "args": ["odd/a.v1.fa"]}, "Put a glob, or a name with spaces, in quotes"),
+    "no image": ({"input": "odd", "skip_setup": False}, "containers/betaalign.sif does not exist. Build it"),
+    "masked truth": ({"input": "sheets/nf-core.csv", "min_confidence": 0}, "'a' could not be scored"),
+    "scores in parts": ({"input": "odd", "scores": True, "parts": 2}, "--scores does not go with --parts"),
+    "guided circles": ({"input": "sheets/guided.csv", "rotate": True}, "--rotate does not apply"),
     "--tree": ({"input": "odd", "tree": "a.nwk"}, "a.nwk is not a file"),
     "reference twice": ({"input": "sheets/guided.csv", "reference": "odd/bare"}, "no reference or tree of their own"),
     "reference in parts": ({"input": "odd", "reference": "odd/bare", "parts": 2}, "--parts does not apply"),
@@ -99,9 +108,16 @@ def answers(nextflow, clone: Path, tmp_path_factory: pytest.TempPathFactory) -> 
     (folder / "cases.json").write_text(json.dumps(cases))
     pipelines = clone / "tests/nextflow/pipelines"
     (pipelines / "nextflow_schema.json").symlink_to(clone / "nextflow_schema.json")
-    run = nextflow(folder, "run", pipelines / "functions.nf")
+    (folder / "nextflow.config").write_text(
+        'singularity.enabled = true\nprocess.clusterOptions = "-A ${params.project}"'
+    )
+    typed = ["--modle", "x", "--min-confidence=1", "--project", "p"]
+    run = nextflow(folder, "run", pipelines / "functions.nf", *typed)
     assert run.returncode == 0, run.stdout
-    return json.loads((folder / "answers.json").read_text())
+    return json.loads((folder / "answers.json").read_text()) | {
+        "help": (folder / "help.txt").read_text(),
+        "printed": run.stdout,
+    }
 
 
 @pytest.mark.parametrize("case", ACCEPTED)
@@ -126,3 +142,13 @@ def test_a_new_family_changes_one_batch(answers: dict) -> None:
 
 def test_large_families_do_not_share_a_task(answers: dict) -> None:
     assert list(map(len, answers["large"])) == [1, 1, 1]
+
+
+def test_help_names_every_parameter(answers: dict, clone: Path) -> None:
+    groups = json.loads((clone / "nextflow_schema.json").read_text())["$defs"].values()
+    assert re.findall(r"(?m)^  --(\w+)", answers["help"]) == [name for group in groups for name in group["properties"]]
+
+
+def test_what_is_passed_over_gets_a_warning(answers: dict) -> None:
+    assert re.findall("These parameters are not used: (.*)", answers["printed"]) == ["max_cpus"]
+    assert "nf-core.csv, row 4: skipped" in answers["printed"]

@@ -1,6 +1,7 @@
 """The align module inside another pipeline, and the form of all modules."""
 
 import gzip
+import json
 import shutil
 from pathlib import Path
 
@@ -9,18 +10,20 @@ from betaalign_plugin import __version__
 ODD_NAME = """-it's "$HOME" `id`.aln.gz"""
 
 
-def run_outside(nextflow, clone: Path, folder: Path, *options: str, strict: bool = False):
+def run_outside(nextflow, clone: Path, folder: Path, *options: str, strict: bool = False) -> None:
     # The input has the name that its alignment will get.
     shutil.copy(clone / "test-data/example.fasta", folder / "plain.aln")
     (folder / "out").mkdir()
+    (folder / "guide.nwk").write_text("(a,b);\n")
     pipeline = clone / "tests/nextflow/pipelines/outside.nf"
     arguments = ["-c", pipeline.with_suffix(".config"), "--fasta", "plain.aln", "--outdir", "out", *options]
-    return nextflow(folder, "run", pipeline, *arguments, activated=True, strict=strict)
+    run = nextflow(folder, "run", pipeline, *arguments, "--topic", str(strict).lower(), activated=True, strict=strict)
+    assert run.returncode == 0, run.stdout
+    assert (folder / "out/topic.txt").read_text() == f"FAMSA_ALIGN betaalign {__version__}"
 
 
 def test_align_stands_in_for_famsa(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
-    run = run_outside(nextflow, clone, tmp_path)
-    assert run.returncode == 0, run.stdout
+    run_outside(nextflow, clone, tmp_path)
     example, out = clone / "test-data/example.fasta", tmp_path / "out"
     expected = betaalign("align", example)
     assert (out / "plain.aln").read_bytes() == expected
@@ -29,23 +32,30 @@ def test_align_stands_in_for_famsa(nextflow, betaalign, clone: Path, tmp_path: P
     assert "Least certain regions" in (out / "other name.html").read_text()
     assert (out / "other name.columns.tsv").read_text().startswith("column\toriginal")
     assert (out / "other name.reversed.txt").read_text() == ""
+    assert (out / "other name.scores.tsv").read_text().count("\tyes") == 8
+    errors = "".join(path.read_text() for path in tmp_path.glob("work/??/*/.command.err"))
+    assert "tree/guide.nwk: the tree does not match the sequences" in errors
     assert (out / "versions.yml").read_text() == f'"FAMSA_ALIGN":\n    betaalign: {__version__}\n'
     assert (tmp_path / "plain.aln").read_bytes() == example.read_bytes()
 
 
 def test_align_stub_writes_real_gzip(nextflow, clone: Path, tmp_path: Path) -> None:
-    run = run_outside(nextflow, clone, tmp_path, "-stub-run", strict=True)
-    assert run.returncode == 0, run.stdout
+    run_outside(nextflow, clone, tmp_path, "-stub-run", strict=True)
     assert (tmp_path / "out/plain.aln").read_bytes() == b""
     assert (tmp_path / "out" / ODD_NAME).read_bytes().startswith(b"\x1f\x8b")
 
 
-def test_align_passes_its_tree_on(nextflow, clone: Path, tmp_path: Path) -> None:
-    (tmp_path / "guide.nwk").write_text("(a,b);\n")
-    run = run_outside(nextflow, clone, tmp_path, "--tree", "guide.nwk")
-    assert run.returncode == 1
-    assert "tree/guide.nwk: the tree does not match the sequences" in run.stdout
-    assert not (tmp_path / "out/plain.aln").exists()
+def test_no_registry_can_supply_an_image(nextflow, clone: Path, tmp_path: Path) -> None:
+    (tmp_path / "nextflow.config").write_text("docker { enabled = true; registry = 'registry.example' }")
+    # This version inspects every process that is included, whether it is called or not.
+    modules = sorted(clone.glob("modules/betaalign/*/main.nf"))
+    includes = [f"include {{ BETAALIGN_{path.parent.name.upper()} }} from '{path}'" for path in modules]
+    (tmp_path / "main.nf").write_text("\n".join([*includes, "workflow { channel.empty() }"]))
+    run = nextflow(tmp_path, "inspect", "main.nf", strict=True)
+    assert run.returncode == 0, run.stdout
+    images = [process["container"] for process in json.loads(run.stdout)["processes"]]
+    assert len(images) == len(modules)
+    assert set(images) == {f"betaalign.invalid/betaalign{kind}:{__version__}" for kind in ("", "-train", "-fairseq")}
 
 
 def test_everything_is_strict_syntax(nextflow, clone: Path) -> None:

@@ -19,68 +19,64 @@ def rows(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
 
 
-def genes_and(other: str, clone: Path, folder: Path) -> Path:
-    (folder / "in").mkdir()
-    (folder / "in/other.fa").write_text(other)
-    return Path(shutil.copy(clone / "test-data/galaxy/genes.fasta", folder / f"in/{ODD}.fa"))
+def genes_in(folder: Path, clone: Path) -> Path:
+    folder.mkdir()
+    return Path(shutil.copy(clone / "test-data/galaxy/genes.fasta", folder / f"{ODD}.fa"))
 
 
-def check_results(results: Path, expected: bytes, column_map: Path, failure: str) -> None:
+def check_genes(results: Path, expected: bytes, column_map: Path) -> None:
     assert (results / f"alignments/{ODD}.aln").read_bytes() == expected
     assert (results / f"columns/{ODD}.columns.tsv").read_bytes() == column_map.read_bytes()
     assert (results / f"reversed/{ODD}.reversed.txt").read_text() == "turned\n"
-    genes, other = rows(results / "summary.tsv")
+    genes = rows(results / "summary.tsv")[0]
     assert int(genes["columns"]) == len(rows(column_map)) < 111
     assert "'turned'" in genes["message"]
-    assert (other["status"], failure in other["message"]) == ("failed", True)
-    assert not list(results.glob("*/other.*"))
 
     index = (results / "reports/index.html").read_text()
-    assert "<b>" not in index and failure in index
+    assert "<b>" not in index
     (link,) = re.findall('href="(.*?)"', index)
-    assert "<h1>&lt;b&gt; it&#39;s" in (results / "reports" / unquote(link)).read_text()
+    report = (results / "reports" / unquote(link)).read_text()
+    assert "<h1>&lt;b&gt; it&#39;s" in report and "protein-esm" in report
 
 
 def test_batches_share_one_download_and_one_index(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
-    genes = genes_and(">a\nMKLEFF\n>b\nMKLEF\n", clone, tmp_path)
+    genes, results = genes_in(tmp_path / "in", clone), tmp_path / "results"
+    (tmp_path / "in/other.fa").write_text(">a\nATGAAAC\n>b\nATGAAA\n")
     # Options of one's own do not displace the parameters.
-    (tmp_path / "nextflow.config").write_text("process { withName: BETAALIGN_ALIGNBATCH { ext.args = '--seed 3' } }")
+    (tmp_path / "nextflow.config").write_text(
+        "process { withName: BETAALIGN_ALIGNBATCH { ext.args = '--seed 3' } }\n"
+        'process.afterScript = { "echo ${task.container} > image" }\n'
+    )
     run = nextflow(tmp_path, "run", clone, "--input", "in", "--model", "protein-esm", "--batch_size", "1", *OPTIONS)
     assert "1 of 2 families could not be aligned" in run.stdout, run.stdout
     assert re.findall(r"Submitted process > .*_(\w+) ", run.stdout) == ["DOWNLOAD", "ALIGNBATCH", "ALIGNBATCH"]
     assert len({path.resolve() for path in tmp_path.glob("work/??/*/model/esm2")}) == 1
+    assert ["/betaalign-train:" in path.read_text() for path in tmp_path.glob("work/??/*/image")] == [True] * 3
 
     masking = ["--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv"]
     expected = betaalign("align", genes, "--model", "protein-esm", "--seed", "3", *INTAKE, *masking)
-    check_results(tmp_path / "results", expected, tmp_path / "map.tsv", "takes coding DNA or RNA")
-    assert "protein-esm" in (tmp_path / f"results/reports/{ODD}.html").read_text()
+    check_genes(results, expected, tmp_path / "map.tsv")
+    assert "frameshift" in rows(results / "summary.tsv")[1]["message"]
+    assert "frameshift" in (results / "reports/index.html").read_text()
+    assert not list(results.glob("*/other.*"))
 
 
-def test_parts_take_the_same_options(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
-    genes = genes_and(f">a\n{'GCA' * 16}\n>b\n{'GCA' * 8}\n", clone, tmp_path)
-    run = nextflow(tmp_path, "run", clone, "--input", "in", "--parts", "2", *OPTIONS, strict=True)
-    assert "1 of 2 families could not be aligned" in run.stdout, run.stdout
-
-    job, aligned = tmp_path / "job", tmp_path / "aligned"
-    betaalign("split", genes, "-o", job, "--parts", "2", *INTAKE)
-    betaalign("align", job, "-o", aligned, "--confidence", aligned, *INTAKE[:3])
-    expected = betaalign("join", job, aligned, "--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv")
-    check_results(tmp_path / "results", expected, tmp_path / "map.tsv", "no column has a confidence of 0.8")
-
-
-def test_parts_read_a_given_folder_of_esm2(nextflow, clone: Path, tmp_path: Path, monkeypatch) -> None:
+def test_parts_take_the_same_options_and_a_folder_of_esm2(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
+    genes = genes_in(tmp_path / "in", clone)
     (tmp_path / "my $esm").symlink_to(load_model("protein-esm").weights.locate())
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     # Files of an earlier run must not pass for this one's.
-    stale = tmp_path / "results/columns/protein.columns.tsv"
+    stale = tmp_path / f"results/scores/{ODD}.tsv"
     stale.parent.mkdir(parents=True)
     stale.touch()
-    options = ["--model", "protein-esm", "--esm_dir", "my $esm", "--parts", "2"]
-    run = nextflow(tmp_path, "run", clone, "--input", clone / "test-data/galaxy/protein.fasta", *options)
-    assert run.returncode == 0, run.stdout
-    assert "DOWNLOAD" not in run.stdout
-    assert "MSTNPKAQRDEVL---YFGIKAGDLERMSNTQ" in (tmp_path / "results/alignments/protein.aln").read_text()
-    assert not stale.exists()
+    options = ["--model", "protein-esm", "--esm_dir", "my $esm", "--parts", "2", *OPTIONS]
+    run = nextflow(tmp_path, "run", clone, "--input", "in", *options, HF_HUB_CACHE=str(tmp_path / "empty"))
+    assert (run.returncode, "DOWNLOAD" in run.stdout, stale.exists()) == (0, False, False), run.stdout
+
+    job, aligned, model = tmp_path / "job", tmp_path / "aligned", ["--model", "protein-esm"]
+    betaalign("split", genes, "-o", job, "--parts", "2", *model, *INTAKE)
+    betaalign("align", job, "-o", aligned, "--confidence", aligned, *model)
+    expected = betaalign("join", job, aligned, "--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv")
+    check_genes(tmp_path / "results", expected, tmp_path / "map.tsv")
 
 
 def test_like_adapts_the_model_that_aligns(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:

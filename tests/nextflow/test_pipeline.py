@@ -21,32 +21,6 @@ def table(path: Path) -> dict[str, dict[str, str]]:
         return {next(iter(row.values())): row for row in csv.DictReader(stream, delimiter="\t")}
 
 
-def test_help_names_every_parameter(nextflow, clone: Path, tmp_path: Path) -> None:
-    run = nextflow(tmp_path, "run", clone, "--help", strict=True)
-    assert run.returncode == 0, run.stdout
-    groups = json.loads((clone / "nextflow_schema.json").read_text())["$defs"].values()
-    assert re.findall(r"^  --(\w+)", run.stdout, re.M) == [name for group in groups for name in group["properties"]]
-
-
-def test_an_unquoted_glob_is_refused(nextflow, clone: Path, tmp_path: Path) -> None:
-    run = nextflow(tmp_path, "run", clone, "--input", *sorted((clone / "test-data/families").iterdir()))
-    assert run.returncode == 1
-    assert "Put a glob, or a name with spaces, in quotes" in run.stdout
-
-
-def test_a_killed_task_is_retried_with_more_memory(nextflow, clone: Path, tmp_path: Path) -> None:
-    (tmp_path / "nextflow.config").write_text(
-        "process.beforeScript = { task.attempt == 1 ? 'exit 137' : '' }\n"
-        "process.resourceLimits = [cpus: 1]\n"
-        "executor.memory = '64 GB'\n"
-        "trace { enabled = true; file = 'trace.tsv'; fields = 'attempt,status,memory' }\n"
-    )
-    run = nextflow(tmp_path, "run", clone, "-profile", "test", activated=True)
-    assert run.returncode == 0, run.stdout
-    assert (tmp_path / "trace.tsv").read_text().splitlines()[1:] == ["1\tFAILED\t6 GB", "2\tCOMPLETED\t12 GB"]
-    assert [row["status"] for row in table(tmp_path / "results/summary.tsv").values()] == ["aligned"] * 4
-
-
 def test_a_folder_with_bad_families_then_a_resumed_run(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
     folder, out = tmp_path / "my $eqs", tmp_path / "it's $out"
     folder.mkdir()
@@ -62,19 +36,23 @@ def test_a_folder_with_bad_families_then_a_resumed_run(nextflow, betaalign, clon
     for path in stale:
         path.parent.mkdir(parents=True)
         path.write_text("from an earlier run")
-    command = ["run", clone, "--input", folder, "--outdir", out, "--batch_size", "6"]
+    command = ["run", clone, "--input", folder, "--outdir", out, "--batch_size", "6", "--scores"]
 
     run = nextflow(tmp_path, *command)
     assert run.returncode == 1
     assert "2 of 7 families could not be aligned" in run.stdout
     assert not any(path.exists() for path in stale)
     for name, source in sources.items():
-        expected = betaalign("align", source, "--confidence", tmp_path / "direct.tsv")
+        expected = betaalign(
+            "align", source, "--confidence", tmp_path / "direct.tsv", "--scores", tmp_path / "scores.tsv"
+        )
+        assert (out / f"scores/{name}.tsv").read_bytes() == (tmp_path / "scores.tsv").read_bytes()
         assert (out / f"alignments/{name}.aln").read_bytes() == expected
         assert (out / f"confidence/{name}.tsv").read_bytes() == (tmp_path / "direct.tsv").read_bytes()
     summary = table(out / "summary.tsv")
     assert list(summary) == ["'-x [1]*", "'=1+1", "bad", ODD_IDS[1], "lost", "twins", "with space"]
     assert [name for name, row in summary.items() if row["status"] == "failed"] == ["bad", "lost"]
+    assert {row["route"] for row in summary.values() if row["status"] == "aligned"} == {"decoder"}
     assert "empty" in summary["bad"]["message"]
     assert summary["lost"]["message"] == "the file cannot be read"
     twins = summary["twins"]
@@ -138,13 +116,3 @@ def test_a_scenario_trains_the_model_that_aligns(nextflow, betaalign, clone: Pat
             assert float(scores[name][figure]) == direct[figure]
         lengths = "\t".join(str(direct["features"]["columns"][figure]) for figure in ("test", "reference"))
         assert f"{name}\tcolumns\t{lengths}\t" in (results / "training/features.tsv").read_text()
-
-
-def test_stubs_run_the_whole_graph(nextflow, clone: Path, tmp_path: Path) -> None:
-    scenario = clone / "test-data/scenario.toml"
-    run = nextflow(tmp_path, "run", clone, "-profile", "test,gpu", "-stub-run", "--scenario", scenario)
-    assert run.returncode == 0, run.stdout
-    processes = set(re.findall(r'BETAALIGN_(\w+)":', (tmp_path / "results/versions.yml").read_text()))
-    assert processes == {"SIMULATE", "TRAIN", "ALIGNBATCH", "SCORE"}
-    assert list(table(tmp_path / "results/training/scores.tsv")) == ["shipped", "trained"]
-    assert (tmp_path / "results/alignments/dna-1.aln").read_bytes() == b""
