@@ -43,7 +43,6 @@ workflow TRAIN_TRANSFORMER {
         BETAALIGN_FAIRSEQALIGN.out.alignments.filter { _meta, folder -> folder.list() }.join(BETAALIGN_SIMULATE.out.references)
     )
 
-    emit:
     checkpoint = BETAALIGN_FAIRSEQTRAIN.out.checkpoint
     model = BETAALIGN_FAIRSEQIMPORT.out.result
     alignments = BETAALIGN_FAIRSEQALIGN.out.alignments
@@ -51,4 +50,13 @@ workflow TRAIN_TRANSFORMER {
     summaries = BETAALIGN_FAIRSEQALIGN.out.summary
     scores = BETAALIGN_SCORE.out.scores
     versions = BETAALIGN_FAIRSEQEXPORT.out.versions.mix(BETAALIGN_FAIRSEQTRAIN.out.versions, BETAALIGN_FAIRSEQIMPORT.out.versions, BETAALIGN_SIMULATE.out.versions, BETAALIGN_FAIRSEQALIGN.out.versions, BETAALIGN_SCORE.out.versions)
+
+    emit:
+    checkpoint
+    model
+    alignments
+    messages
+    summaries
+    scores
+    versions
 }
