@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import codons, cost, field, large, masking, quality, real, report
+from benchmarks import codons, cost, field, large, masking, quality, real, report, residues
 from benchmarks.bench import Bench
 from benchmarks.bias import bias
 from benchmarks.figure import figure
@@ -53,7 +53,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "bias": bias,
     "like": like,
     "report": report.page,
-    "residues": report.residue_confidence,
+    "residues": residues.residue_confidence,
     "figure": figure,
     "accuracy-by-time": tradeoff,
 }

@@ -11,9 +11,11 @@ from benchmarks.bench import OURS, Bench
 from benchmarks.processes import run
 from benchmarks.sets import save_fasta
 from benchmarks.table import Row
-from betaalign_plugin.alignment import Alignment
-from betaalign_plugin.alignment.masking import confident_columns, masked
+from betaalign_plugin.aligner import Aligner
+from betaalign_plugin.alignment import AlignedRows, named_rows
+from betaalign_plugin.alignment.masking import Masked, confident_columns
 from betaalign_plugin.errors import BetaAlignError, ignore
+from betaalign_plugin.formats import read_records
 from betaalign_plugin.formats.newick import parse_newick
 
 _FASTTREE_OPTIONS = {"dna-trees": ["-nt", "-gtr"], "protein-trees": ["-lg"]}
@@ -33,10 +35,11 @@ def masking(bench: Bench) -> Iterator[Row]:
         cell = ", ".join(f"{peer} {found.mean():.3f}" for peer, found in {**peers, "true alignment": truth}.items())
         met = all(whole.mean() <= found.mean() for found in peers.values())
         yield Row("Tree error (RF)", name, "at most the better peer", f"{whole.mean():.3f}", cell, met)
+        scored = [Aligner().align(read_records(source)).alignment for source in bench.family_set(name).inputs]
         for least in _THRESHOLDS:
-            kept = [confident_columns(family.test, least, ignore) for family in ours]
-            found = _distances(bench, name, [masked(one.test, own) for one, own in zip(ours, kept, strict=True)])
-            change, share = found - whole, np.concatenate(kept).mean()
+            masked = [Masked(each, confident_columns(each, least, ignore)) for each in scored]
+            found = _distances(bench, name, masked)
+            change, share = found - whole, np.concatenate([each.kept for each in masked]).mean()
             error = change.std() / np.sqrt(max(len(change) - 1, 1))
             cell = f"{found.mean():.3f} ({change.mean():+.3f} ± {error:.3f}), from {share:.0%} of columns"
             yield Row(f"Tree error, `--min-confidence {least}`", name, "below unmasked", cell, "", change.mean() < 0)
@@ -48,13 +51,13 @@ def robinson_foulds(first: str, second: str) -> float:
     return len(own ^ other) / max(len(own) + len(other), 1)
 
 
-def _distances(bench: Bench, name: str, alignments: Sequence[Alignment]) -> NDArray[np.float64]:
+def _distances(bench: Bench, name: str, alignments: Sequence[AlignedRows]) -> NDArray[np.float64]:
     families = bench.family_set(name)
     if len(alignments) < len(families.inputs):
         raise BetaAlignError(f"an aligner failed on {name}, so its trees cannot be compared")
     path, distances = bench.new_folder() / "aligned.fa", []
     for source, alignment in zip(families.inputs, alignments, strict=True):
-        save_fasta(path, zip((record.header for record in alignment.records), alignment.rows(), strict=True))
+        save_fasta(path, named_rows(alignment))
         inferred = run(["FastTree", "-quiet", "-nosupport", *_FASTTREE_OPTIONS[name], path]).out
         distances.append(robinson_foulds(inferred, Path(families.folder, "tree", f"{source.stem}.nwk").read_text()))
     return np.array(distances)

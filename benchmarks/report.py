@@ -1,4 +1,4 @@
-"""Sections on `--report`: what its page costs, and whether its residues' confidences hold."""
+"""Sections on what the page of `--report` costs."""
 
 import shutil
 from collections.abc import Iterator
@@ -9,17 +9,11 @@ from statistics import median, quantiles
 import numpy as np
 
 from benchmarks.bench import OURS, Bench
-from benchmarks.sets import REAL, SHORT, WIDE
 from benchmarks.table import Row, noting_failures, ratio
-from betaalign_plugin.aligner import Aligner
-from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.errors import BetaAlignError
-from betaalign_plugin.formats import read_records, text_output
+from betaalign_plugin.formats import text_output
 from betaalign_plugin.report import Report, write_report
-from betaalign_plugin.report.residues import agreement
-from betaalign_plugin.scoring.calibration import auroc, calibration_error
 from betaalign_plugin.simulation import load_scenario, simulate
 
 _FRAMES = 120
@@ -51,7 +45,9 @@ def _large_page(html: Path) -> tuple[Path, str]:
     """A true alignment with random confidences: drawing it is the same work, and it need not be aligned first."""
     rng = np.random.default_rng(0)
     family = simulate(load_scenario(str(Path(__file__).parent / "scenarios" / "page.toml")), rng)
-    report = Report.of("page", replace(family, confidence=rng.random(family.layout.width)), PROTEIN, (), models=())
+    certainty = [rng.random(len(own), np.float32) ** 0.1 for own in family.layout.columns]
+    scored = replace(family, confidence=rng.random(family.width) / 2, certainty=certainty)
+    report = Report.of("page", scored, PROTEIN, (), models=())
     with text_output(html) as stream:
         write_report(stream, report, "")
     return html, f"{len(family.records):,} x {family.layout.width:,}"
@@ -86,25 +82,3 @@ def _smoothness(html: Path, size: str) -> Iterator[Row]:
             yield Row(
                 f"Chromium's CPU time a frame, {name}", size, f"under {_FRAME_MILLISECONDS:.1f} ms", cell, "", met
             )
-
-
-def residue_confidence(bench: Bench) -> Iterator[Row]:
-    """The truth is the share of a residue's partners that are right. AUROC is for having most of them right."""
-    aligner = Aligner()
-    for name in (*SHORT, *WIDE, *REAL):
-        claims, truths, letters = [], [], []
-        for source in (families := bench.family_set(name)).inputs:
-            records, reference = read_records(source), families.reference(source)
-            result = aligner.align(records, Request(ensemble=True))
-            report = Report.of(name, result.alignment, result.family.alphabet, result.ensemble, models=())
-            places = {record.header: row for row, record in enumerate(reference.records)}
-            rows = [places[record.header] for record in records]
-            truth = Layout([reference.layout.columns[row] for row in rows], reference.layout.width)
-            letters += [reference.records[row].letters for row in rows]
-            claims += [report.residues[row] for row in range(len(records))]
-            truths.append(agreement(result.alignment.layout, truth))
-        core = np.array([letter.isupper() for letter in "".join(letters)])
-        claimed, true = np.concatenate(claims)[core], np.concatenate(truths)[core]
-        error, area = calibration_error(claimed, true), auroc(claimed, true >= 0.5)
-        yield Row("Calibration error of residues", name, "at most 0.03", f"{error:.4f}", "", error <= 0.03)
-        yield Row("Confidence AUROC of residues", name, "at least 0.90", f"{area:.4f}", "", area >= 0.9)

@@ -5,12 +5,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+ADDED: int  # the phase of a column that a reference lacks
 CURSOR_FEATURES: int
 EMBEDDING: int  # the first channel of a context's embedding
 HEADS: int
 HIGHEST_SCORE: int
 LONGEST_SPAN: int  # of a base pair
 EXTENSION: list[float]  # of short, long and huge gaps
+
+# Each row's columns, each column's doubt, and how well each row's letters agree with their columns.
+_FromLibrary = tuple[list[NDArray[np.int32]], NDArray[np.float32], list[NDArray[np.float32]]]
+_Sequence = tuple[ArrayLike, Sequence[int], ArrayLike]  # its codes, the cursors of its breaks, and a context or none
+_Matches = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]  # residues, columns and posteriors
 
 def limit_lanes(lanes: int, /) -> int:
     """Use vectors of at most 4, 8 or 16 floats. Returns the width now in use."""
@@ -37,25 +43,23 @@ class PairHmms:
     def context_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
         """For an alignment as rows by columns: minus its pairs' log probabilities, and their gradient per letter."""
 
-    def align_by_panel(
-        self, row_weights: ArrayLike, threads: int, /
-    ) -> tuple[list[NDArray[np.int32]], NDArray[np.float32]]:
-        """Each row's columns, and each column's doubt. `native/hmm/panel.hpp` says which pairs the family must have."""
+    def align_by_panel(self, row_weights: ArrayLike, threads: int, /) -> _FromLibrary:
+        """`native/hmm/panel.hpp` says which pairs the family must have."""
 
 class Placer:
-    """An alignment to place sequences on. Each is its codes, the cursors of its breaks, and a context or none."""
+    """An alignment to place sequences on."""
 
     def __init__(
         self,
-        rows: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike]],
-        columns: Sequence[ArrayLike],
+        rows: Sequence[tuple[_Sequence, ArrayLike, ArrayLike]],  # each with its letters' columns and certainty
         width: int,
         shares: ArrayLike,  # codes by states; the last code is the unknown residue
+        phases: ArrayLike,  # each column's place in a codon, -1 or ADDED; with none, gaps are not settled
         /,
     ) -> None: ...
     def place(
         self,
-        queries: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike]],
+        queries: Sequence[_Sequence],
         relatives: ArrayLike,  # queries by rows, the closest first
         weights: ArrayLike,  # of those, and then of all rows together
         own_rows: ArrayLike,  # to leave out, or -1
@@ -66,8 +70,8 @@ class Placer:
         seed: int,
         threads: int,
         /,
-    ) -> tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
-        """Each residue's column or -1, and each query's log odds; then the residue, column and size of posteriors."""
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32], NDArray[np.float64], _Matches]:
+        """Each residue's column or -1, its posterior and its relatives' certainty; log odds; and the other matches."""
 
 class Network:
     def __init__(self, tensors: Mapping[str, ArrayLike], /) -> None: ...
@@ -87,6 +91,9 @@ class Lookahead:
     def features(self, present: ArrayLike, chosen_columns: ArrayLike, /) -> NDArray[np.float32]: ...
     def support(self, columns: ArrayLike, /) -> NDArray[np.float32]:
         """Per column: the sum and the least of its pairs' posteriors; the sum and the most of those that it breaks."""
+
+    def agreement(self, columns: ArrayLike, /) -> NDArray[np.float32]:
+        """Columns by rows: the expected overlap (Jaccard) of each letter's partners with its true ones."""
 
     def progressive(self, distances: ArrayLike, /) -> NDArray[np.uint32]:
         """A progressive alignment, as a bit per row for each column."""
@@ -125,6 +132,14 @@ def pair_probabilities(weights: ArrayLike, /) -> NDArray[np.float32]:
 
 def log_structures(weights: ArrayLike, /) -> float:
     """The log weight of all those structures."""
+
+def align_by_witnesses(
+    witnesses: Sequence[ArrayLike], masses: Sequence[ArrayLike], links: ArrayLike, /
+) -> _FromLibrary:
+    """Letters belong together as far as they share witnesses. Each link has a row from either side of a join."""
+
+def heaviest_chain(mine: ArrayLike, yours: ArrayLike, weights: ArrayLike, /) -> NDArray[np.int32]:
+    """Of the matches that rise on both sides, as pairs of places."""
 
 def anchors(a: ArrayLike, b: ArrayLike, states: int, /) -> NDArray[np.int32]:
     """Exact matches that rise in both sequences, each as its start in a, its start in b and its length."""

@@ -25,6 +25,11 @@ class Aligner:
     def align(self, records: Sequence[Record], request: Request = _PLAIN, warn: Warn = ignore) -> Result:
         return self.engine.align(self.intake(records, warn), request, warn)
 
+    def standard_engine(self, job: str) -> StandardEngine:
+        if not isinstance(self.engine, StandardEngine):
+            raise OptionError(f"a transformer cannot {job}; give another `model`")
+        return self.engine
+
 
 def _engine_for(options: AlignOptions) -> Engine:
     """The kind of the models decides."""

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
@@ -98,6 +98,24 @@ def some(names: list[str], separator: str = ", ", most: int = _SHOWN_NAMES) -> s
     """The first few of a list, for a message."""
     more = f"{separator}and {len(names) - most:,} more" if len(names) > most else ""
     return separator.join(names[:most]) + more
+
+
+class Mentions:
+    """`some` of any number of names, which are not held."""
+
+    def __init__(self) -> None:
+        self._first, self._count = list[str](), 0
+
+    def add(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._first += [name] * (self._count < _SHOWN_NAMES)
+            self._count += 1
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __str__(self) -> str:
+        return ", ".join(self._first) + f", and {self._count - _SHOWN_NAMES:,} more" * (self._count > _SHOWN_NAMES)
 
 
 def record_label(position: int, header: str) -> str:

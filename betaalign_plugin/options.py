@@ -10,6 +10,10 @@ from betaalign_plugin.errors import OptionError
 from betaalign_plugin.prepare.codons import genetic_code_numbers
 
 ALPHABET_CHOICES: dict[str, Alphabet | None] = {"auto": None, **ALPHABETS, "dna": NUCLEOTIDE, "rna": NUCLEOTIDE}
+# The fields that apply where alignments are given, and where sequences are added to one.
+MERGE_OPTIONS = ("codon", "genetic_code", "alphabet", "model", "esm_dir", "device")
+REFINE_OPTIONS = (*MERGE_OPTIONS, "samples", "seed")
+ADD_OPTIONS = (*REFINE_OPTIONS, "adjust_direction")
 MAX_SAMPLES = 1000
 MAX_SEED = 2**32 - 1
 MIN_SEGMENT_SIZE, MAX_SEGMENT_SIZE = 40, 2000

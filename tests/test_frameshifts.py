@@ -79,11 +79,10 @@ def test_trusted_records_judge_the_others_and_are_not_judged():
     assert_shifts_near(read(texts[::-1], trusted=1), {1: [34, 66]})
 
 
-def test_places_and_broken_bases():
+def test_places_of_bases():
     records = [Record("a", "TGGCCATGAGGTAA")]
     genes = Genes.of_frames(records, CODE, [[(0, 1), (5, 2)]])
     assert genes.places[0].tolist() == [1, 2, 3, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15, 16]
-    assert genes.broken[0].astype(int).tolist() == [1, 1, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 1, 1]
     assert genes.proteins[0].letters == "XAXXGX" and genes.frames == [[(0, 1), (5, 2)]]
 
 

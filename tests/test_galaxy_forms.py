@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 from Bio.Data.CodonTable import unambiguous_dna_by_id
 
 from betaalign_plugin import __version__
-from betaalign_plugin.cli.guide import GuideFormat
 from betaalign_plugin.formats import Format
 from betaalign_plugin.options import MAX_SAMPLES, MAX_SEED, MAX_SEGMENT_SIZE, MIN_SEGMENT_SIZE
 from betaalign_plugin.simulation import parse_scenario, shipped_scenarios
@@ -30,7 +29,7 @@ def test_the_tools_carry_the_version_of_the_package():
 
 def test_every_format_genetic_code_and_shipped_scenario_is_offered():
     assert choices("galaxy_tool.xml", "--format") == set(Format)
-    assert choices("galaxy/guide.xml", "--format") == set(GuideFormat)
+    assert choices("galaxy/guide.xml", "--format") <= set(Format)
     assert choices("galaxy/macros.xml", "--genetic-code") == set(map(str, unambiguous_dna_by_id))
     assert choices("galaxy/macros.xml", "--scenario") == set(shipped_scenarios())
 

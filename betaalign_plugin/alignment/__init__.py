@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from betaalign_plugin.alignment.confidence import ColumnScores, ResidueScores, Singles, Tally, certainty_from
+from betaalign_plugin.alignment.markup import Markup
+
 GAP = -1
 Index = NDArray[np.int32]  # rows by columns: the position of the residue in its record, or GAP
 _DASH = ord("-")
+_MOST_CELLS, _MOST_WIDENING = 100_000_000, 3
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,64 @@ class Layout:
         return table
 
 
+class AlignedRows(Protocol):
+    """What is written. The rows can be read again and again, and need not be in memory together."""
+
+    @property
+    def width(self) -> int: ...
+    @property
+    def markup(self) -> Sequence[Markup]: ...
+    @property
+    def confidence(self) -> NDArray[np.float64] | None: ...
+    @property
+    def scores(self) -> ColumnScores | None: ...
+    def headers(self) -> Iterable[str]: ...
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        """Each row with its gaps, whole or in a range of columns."""
+
+    def residue_scores(self) -> Iterator[ResidueScores | None]:
+        """For each row, unless it was taken as given."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """An alignment as it is, for subclasses to change one thing about."""
+
+    whole: AlignedRows
+
+    @property
+    def width(self) -> int:
+        return self.whole.width
+
+    @property
+    def markup(self) -> Sequence[Markup]:
+        return self.whole.markup
+
+    @property
+    def confidence(self) -> NDArray[np.float64] | None:
+        return self.whole.confidence
+
+    @property
+    def scores(self) -> ColumnScores | None:
+        return self.whole.scores
+
+    def headers(self) -> Iterable[str]:
+        return self.whole.headers()
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        return self.whole.rows(start, stop)
+
+    def residue_scores(self) -> Iterator[ResidueScores | None]:
+        return self.whole.residue_scores()
+
+
 @dataclass(frozen=True, eq=False)
 class Alignment:
     records: Sequence[Record]
     layout: Layout
     confidence: NDArray[np.float64] | None = None  # per column, the probability that it is exactly right
+    certainty: Sequence[Singles] | None = None  # per residue of each row; it comes with the confidence
+    markup: Sequence[Markup] = ()
 
     @classmethod
     def from_rows(cls, headers: Sequence[str], rows: Sequence[str]) -> Self:
@@ -69,8 +126,37 @@ class Alignment:
     def index(self) -> Index:
         return index_of(self.layout.present())
 
+    @property
+    def width(self) -> int:
+        return self.layout.width
+
+    @cached_property
+    def _tally(self) -> Tally:
+        assert self.confidence is not None and self.certainty is not None
+        tally = Tally(self.confidence)
+        tally.add_rows(self.layout.columns, self.certainty)
+        return tally
+
+    @property
+    def scores(self) -> ColumnScores | None:
+        return None if self.certainty is None else self._tally.of_columns(len(self.records))
+
+    def residue_confidence(self, row: int) -> Singles:
+        assert self.certainty is not None
+        return self._tally.of_residues(self.layout.columns[row], self.certainty[row])
+
+    def residue_scores(self) -> Iterator[ResidueScores | None]:
+        for row, own in enumerate(self.layout.columns):
+            yield (
+                None
+                if self.certainty is None
+                else ResidueScores(np.arange(len(own)), own, self.residue_confidence(row))
+            )
+
+    def headers(self) -> list[str]:
+        return [record.header for record in self.records]
+
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
-        """Each row with its gaps, whole or in a range of columns."""
         stop = self.layout.width if stop is None else min(stop, self.layout.width)
         bounds = np.array([start, stop], np.int32)
         for record, columns in zip(self.records, self.layout.columns, strict=True):
@@ -80,6 +166,14 @@ class Alignment:
             yield row.tobytes().decode("ascii")
 
 
+def named_rows(alignment: AlignedRows) -> Iterator[tuple[str, str]]:
+    return zip(alignment.headers(), alignment.rows(), strict=True)
+
+
+def as_bytes(row: str) -> NDArray[np.uint8]:
+    return np.frombuffer(row.encode("ascii"), np.uint8)
+
+
 def without_gaps(row: str) -> str:
     return row.encode("ascii").translate(None, b"-").decode("ascii")  # str.replace is slow where most are gaps
 
@@ -87,3 +181,21 @@ def without_gaps(row: str) -> str:
 def index_of(present: NDArray[np.bool_]) -> Index:
     """The index matrix of a rows-by-columns table that is true where a row has a residue."""
     return np.where(present, present.cumsum(axis=1, dtype=np.int32) - 1, np.int32(GAP))
+
+
+def most_columns(rows: int, longest: int) -> int:
+    """Past this width, insertions are packed."""
+    return max(_MOST_CELLS // rows, _MOST_WIDENING * longest)
+
+
+def held(rows: AlignedRows) -> Alignment:
+    """In memory, with all its columns. A residue's certainty is then only about what it was."""
+    if isinstance(rows, Alignment):
+        return rows
+    records, columns, confidence = [], [], []
+    for (header, row), scores in zip(named_rows(rows), rows.residue_scores(), strict=True):
+        records.append(Record(header, without_gaps(row)))
+        columns.append(np.flatnonzero(as_bytes(row) != _DASH).astype(np.int32))
+        confidence.append(scores.confidence if scores else np.ones(len(columns[-1]), np.float32))
+    certainty = certainty_from(confidence, columns, rows.width)
+    return Alignment(records, Layout(columns, rows.width), rows.confidence, certainty, rows.markup)

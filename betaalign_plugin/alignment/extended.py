@@ -1,122 +1,164 @@
 """A reference with rows added to it. The rows come in blocks, so that they need not be in memory together."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise, repeat
+from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from betaalign_plugin.alignment.blocks import Block, Census, Ints, Room
+from betaalign_plugin.alignment.confidence import ColumnScores, Floats, ResidueScores, Singles, Tally
+from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.reference import DASH, Letters, Reference
 from betaalign_plugin.alphabet import Alphabet
 
-RELATED_BITS = 10.0
 _CELLS = 1 << 22  # laid out at a time
-Ints = NDArray[np.intp]
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
-    """Added rows. An array with a value for each residue holds the rows end to end."""
+class Blocks(Protocol):
+    """They can be read again and again."""
 
-    headers: list[str]
-    lengths: NDArray[np.int32]
-    letters: Letters
-    # Paths by residues: 2j + 1 in column j, or 2j if inserted before it. Path 0 is the answer; the rest are samples.
-    slots: NDArray[np.int32]
-    certainty: NDArray[np.float32]  # the posterior of each residue's slot in the answer
-    bits: NDArray[np.float64]  # each row's log-odds of belonging to the family
+    def __iter__(self) -> Iterator[Block]: ...
+    def headers(self) -> Iterator[Sequence[str]]:
+        """Of each, without reading the rest."""
 
-    @property
-    def owners(self) -> Ints:
-        return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
-    def insertions(self, path: int = 0) -> tuple[Ints, Ints]:
-        """The first residue and the length of each."""
-        residues = np.flatnonzero(self.slots[path] & 1 == 0)
-        slots, owners = self.slots[path, residues], self.lengths.cumsum().searchsorted(residues, "right")
-        firsts = np.flatnonzero(np.diff(slots, prepend=-1) | np.diff(owners, prepend=-1))
-        return residues[firsts], np.diff(firsts, append=len(residues))
+class Insertion(NamedTuple):
+    """Residues outside the reference's columns."""
 
-    def make_room(self, longest: Ints) -> None:
-        """Raise a table of the longest insertions, paths by gaps between columns, to cover these rows."""
-        for path, slots in enumerate(self.slots):
-            firsts, lengths = self.insertions(path)
-            np.maximum.at(longest[path], slots[firsts] // 2, lengths)
+    row: int  # in its block
+    start: int  # in the sequence
+    after: int  # the reference's columns before it
+    letters: str
 
 
 @dataclass(frozen=True, eq=False)
 class Extended:
+    """`AlignedRows`, of which the reference's come first."""
+
     reference: Reference
     alphabet: Alphabet
-    blocks: Iterable[Block]  # can be read again and again
-    longest: Ints  # paths by gaps between columns: the longest insertion there
-    keep_length: bool = False  # leave the insertions out
+    blocks: Blocks
+    paths: Sequence[tuple[Census, Room]]  # this alignment's, and then those of its samples
 
-    def layout(self, path: int = 0) -> "Layout":
-        return Layout(self.longest[path] * (not self.keep_length), path)
+    def samples(self) -> Iterator["Extended"]:
+        return (replace(self, paths=[path]) for path in self.paths[1:])
 
-    def confidence(self) -> NDArray[np.float64]:
-        """For each column, the mean posterior of its added residues; 1 if it has none."""
-        layout = self.layout()
-        sums, counts = np.zeros((2, layout.width + 1))
+    @cached_property
+    def width(self) -> int:
+        return int(self._room.sizes.sum())
+
+    @property
+    def markup(self) -> list[Markup]:
+        lines = list(self.reference.markup)
+        if all((line.kind, line.tag) != ("GC", "RF") for line in lines):
+            lines.append(Markup("GC", None, "RF", "".join(np.where(self.reference.consensus, "x", "."))))
+        return [line.moved(self._given, self.width) for line in lines]
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """The reference's own rows are taken to be right."""
+        return (self._census.confidence * self._room.trust).repeat(self._room.sizes)
+
+    @property
+    def scores(self) -> ColumnScores:
+        return self._tally.of_columns(len(self.reference.headers) + self._census.rows)
+
+    def headers(self) -> Iterator[str]:
+        yield from self.reference.headers
+        for headers in self.blocks.headers():
+            yield from headers
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        for table in self._tables():
+            part = table[:, : self.width][:, start:stop]
+            text, width = part.tobytes().decode("ascii"), part.shape[1]
+            yield from [text[first : first + width] for first in range(0, len(text), width)]
+
+    def residue_scores(self) -> Iterator[ResidueScores | None]:
+        yield from repeat(None, len(self.reference.headers))
         for block in self.blocks:
-            columns = layout.columns(block)
-            np.add.at(sums, columns, block.certainty)
-            np.add.at(counts, columns, 1)
-        return np.where(counts, sums / np.maximum(counts, 1), 1)[:-1]
+            written, columns, certainty = self._written(block)
+            confidence, positions = self._tally.of_residues(columns, certainty), block.residues_before(written)
+            starts, bounds = block.residues_before(block.starts), written.searchsorted(block.starts)
+            for start, (first, last) in zip(starts[:-1], pairwise(bounds), strict=True):
+                yield ResidueScores(positions[first:last] - start, columns[first:last], confidence[first:last])
 
+    def insertions(self, block: Block) -> Iterator[Insertion]:
+        slots, passed = block.slots[0], self._passed
+        firsts, lengths = block.runs(~self._census.given.take(slots), lambda residues: passed[slots[residues]])
+        rows = block.starts.searchsorted(firsts, "right") - 1
+        starts = block.residues_before(firsts) - block.residues_before(block.starts)[rows]
+        for row, start, first, length in np.transpose([rows, starts, firsts, lengths]).tolist():
+            letters = block.letters[first : first + length].tobytes().decode()
+            yield Insertion(row, start, int(passed[slots[first]]), letters.replace("-", ""))
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """Where the reference's columns and the added residues stand, once insertions have their room."""
+    @cached_property
+    def _passed(self) -> Ints:
+        return self._census.given.cumsum()
 
-    room: Ints  # new columns before each of the reference's, and after its last
-    path: int
+    @property
+    def _census(self) -> Census:
+        return self.paths[0][0]
+
+    @property
+    def _room(self) -> Room:
+        return self.paths[0][1]
 
     @cached_property
     def _starts(self) -> Ints:
-        sizes = np.ones(2 * len(self.room) - 1, np.intp)
-        sizes[::2] = self.room
-        return np.append(0, sizes[:-1].cumsum())
+        """Each slot's first column; the width if it has no room."""
+        return np.where(self._room.sizes, self._room.sizes.cumsum() - self._room.sizes, self.width)
 
     @property
-    def kept(self) -> Ints:
-        """The reference's columns."""
-        return self._starts[1::2]
+    def _given(self) -> Ints:
+        return self._starts[self._census.given]
 
-    @property
-    def width(self) -> int:
-        return int(self._starts[-1] + self.room[-1])
+    @cached_property
+    def _tally(self) -> Tally:
+        tally = Tally(self.confidence)
+        tally.add_sure(self._given, (self.reference.letters != DASH).sum(axis=0))
+        for block in self.blocks:
+            tally.add(*self._written(block)[1:])
+        return tally
 
-    def columns(self, block: Block) -> Ints:
-        """Each residue's; `width` if it has no room. Insertions follow their column, or lead up to the first."""
-        slots = block.slots[self.path]
-        columns: Ints = self._starts[slots]
-        firsts, lengths = block.insertions(self.path)
+    def _written(self, block: Block) -> tuple[Ints, Ints, Singles]:
+        """The residues that have room, with their columns and certainty."""
+        columns, trust = self._columns(block), np.sqrt(self._room.trust, dtype=np.float32)
+        written = np.flatnonzero((columns < self.width) & (block.letters != DASH))
+        return written, columns[written], (block.certainty * trust[block.slots[0]])[written]
+
+    def _columns(self, block: Block) -> Ints:
+        """Packed insertions follow their column, or lead up to the first."""
+        path, room = self._census.path, self._room
+        slots = block.slots[path]
+        columns: Ints = self._starts.take(slots)
+        if not room.sizes[::2].any():
+            return columns
+        firsts, lengths = block.insertions(path)
         ranks = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
         inserted = np.repeat(firsts, lengths) + ranks
-        ranks += np.repeat((slots[firsts] == 0) * (self.room[0] - lengths), lengths)
-        columns[inserted] = np.where(self.room[slots[inserted] // 2], columns[inserted] + ranks, self.width)
+        if room.offsets and len(firsts):
+            columns[inserted] += np.concatenate([room.offsets[kind] for kind in block.kinds(path, firsts, lengths)])
+        else:
+            columns[inserted] += ranks + np.repeat((slots[firsts] == 0) * (room.sizes[0] - lengths), lengths)
         return columns
 
-    def reference_rows(self, reference: Reference) -> Iterator[Letters]:
-        """Tables of a bounded size."""
-        for start in range(0, len(reference.letters), self._step):
-            rows = reference.letters[start : start + self._step]
-            table = np.full((len(rows), self.width), DASH, np.uint8)
-            table[:, self.kept] = rows
+    def _tables(self) -> Iterator[Letters]:
+        """Of a bounded size, with a last column for what is left out."""
+        step, stride = max(_CELLS // self.width, 1), self.width + 1
+        for first in range(0, len(self.reference.letters), step):
+            rows = self.reference.letters[first : first + step]
+            table = np.full((len(rows), stride), DASH, np.uint8)
+            table[:, self._given] = rows
             yield table
-
-    def added_rows(self, block: Block, marks: Letters, gap: int = DASH) -> Iterator[Letters]:
-        """Tables of a bounded size, given a mark for each residue."""
-        columns, owners = self.columns(block), block.owners
-        for start in range(0, len(block.lengths), self._step):
-            residues = slice(*owners.searchsorted([start, start + self._step]))
-            table = np.full((min(self._step, len(block.lengths) - start), self.width + 1), gap, np.uint8)
-            table[owners[residues] - start, columns[residues]] = marks[residues]
-            yield table[:, :-1]
-
-    @property
-    def _step(self) -> int:
-        return max(_CELLS // self.width, 1)
+        for block in self.blocks:
+            columns, starts = self._columns(block), block.starts
+            for first in range(0, len(block.lengths), step):
+                lengths = block.lengths[first : first + step]
+                residues = slice(starts[first], starts[first + len(lengths)])
+                cells = np.full(len(lengths) * stride, DASH, np.uint8)
+                cells[np.arange(0, len(cells), stride).repeat(lengths) + columns[residues]] = block.letters[residues]
+                yield cells.reshape(-1, stride)

@@ -1,42 +1,109 @@
-"""Drop the columns that are likely to be wrong."""
+"""Drop the columns that are likely to be wrong, and hide such residues."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alignment import AlignedRows, View, as_bytes
+from betaalign_plugin.alignment.confidence import ColumnScores, ResidueScores
+from betaalign_plugin.alignment.markup import Markup
+from betaalign_plugin.alignment.reference import DASH, Letters, is_lower
+from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet
 from betaalign_plugin.errors import InputError, Warn, record_label, some
 
 Kept = NDArray[np.bool_]  # per column
+DECIMALS = 4  # that the tables show; thresholds go by those, so that the two agree
 
 
-def confident_columns(alignment: Alignment, least: float, warn: Warn) -> Kept:
-    """Judged by the four decimals that `--confidence` shows, so that the two agree."""
-    assert alignment.confidence is not None
-    shown = alignment.confidence.round(4)
-    kept: Kept = shown >= least
+def confident_columns(alignment: AlignedRows, least: float, warn: Warn, codons: bool = False) -> Kept:
+    """Those in which at least this share of the pairs is expected to be right."""
+    scores = alignment.scores
+    assert scores is not None
+    pairs = np.nan_to_num(scores.pairs.round(DECIMALS), nan=-1)
+    kept: Kept = (pairs.reshape(-1, 3).min(axis=1).repeat(3) if codons else pairs) >= least
     if not kept.any():
-        raise InputError(f"no column has a confidence of {least:g} or more; the highest is {shown.max():.4f}")
+        best = f"the highest is {pairs.max():.4f}" if pairs.max() >= 0 else "none has two residues"
+        raise InputError(f"no column has a confidence of {least:g} or more in its pairs; {best}")
+    rows = enumerate(zip(alignment.headers(), alignment.rows(), Masked(alignment, kept).rows(), strict=True))
     if emptied := [
-        record_label(row, record.header)
-        for row, (record, columns) in enumerate(zip(alignment.records, alignment.layout.columns, strict=True))
-        if len(columns) and not kept[columns].any()
+        record_label(at, header) for at, (header, row, rest) in rows if row.strip("-") and not rest.strip("-")
     ]:
         warn(f"only gaps are left of {some(emptied)}")
     return kept
 
 
-def masked(alignment: Alignment, kept: Kept) -> Alignment:
-    """The kept columns, as an alignment of records that have only their letters."""
-    numbers = kept.cumsum(dtype=np.int32) - 1
-    records, layout = [], []
-    for record, columns in zip(alignment.records, alignment.layout.columns, strict=True):
-        own = kept[columns]
-        records.append(Record(record.header, np.frombuffer(record.letters.encode(), np.uint8)[own].tobytes().decode()))
-        layout.append(numbers[columns[own]])
-    confidence = None if alignment.confidence is None else alignment.confidence[kept]
-    return Alignment(records, Layout(layout, int(kept.sum())), confidence)
+@dataclass(frozen=True, eq=False)
+class Masked(View):
+    """Some of an alignment's columns."""
+
+    kept: Kept
+
+    @cached_property
+    def originals(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.kept)
+
+    @cached_property
+    def _places(self) -> NDArray[np.intp]:
+        return np.where(self.kept, self.kept.cumsum() - 1, -1)
+
+    @property
+    def width(self) -> int:
+        return len(self.originals)
+
+    @property
+    def markup(self) -> Sequence[Markup]:
+        return [line.moved(self._places, self.width) for line in self.whole.markup]
+
+    @property
+    def confidence(self) -> NDArray[np.float64] | None:
+        return None if self.whole.confidence is None else self.whole.confidence[self.kept]
+
+    @property
+    def scores(self) -> ColumnScores | None:
+        return (scores := self.whole.scores) and ColumnScores(*(values[self.kept] for values in scores))
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        columns = self.originals[start:stop]
+        within = columns - columns[0]
+        return (as_bytes(row)[within].tobytes().decode() for row in self.whole.rows(columns[0], columns[-1] + 1))
+
+    def residue_scores(self) -> Iterator[ResidueScores | None]:
+        for scores in self.whole.residue_scores():
+            if scores:
+                kept = self.kept[scores.columns]
+                scores = ResidueScores(
+                    scores.positions[kept], self._places[scores.columns[kept]], scores.confidence[kept]
+                )
+            yield scores
 
 
-def original_columns(kept: Kept) -> list[int]:
-    """Counted from 1."""
-    return list((np.flatnonzero(kept) + 1).tolist())
+@dataclass(frozen=True, eq=False)
+class WithoutDoubtfulResidues(View):
+    """Those under a confidence become unknown residues, in their own case. A codon becomes NNN as a whole, as
+    does any that lacks a base or is an inner stop.
+    """
+
+    least: float
+    alphabet: Alphabet
+    translate: Callable[[Letters], Letters] | None  # for codons
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
+        unknown = "N" if self.alphabet is NUCLEOTIDE else "X"
+        for row, scores in zip(self.whole.rows(), self.whole.residue_scores(), strict=True):
+            if scores:
+                letters = as_bytes(row).copy()
+                doubtful = scores.columns[scores.confidence.astype(float).round(DECIMALS) < self.least]
+                hidden = np.where(is_lower(letters[doubtful]), ord(unknown.lower()), ord(unknown))
+                if self.translate and len(scores.columns):
+                    codons, last = letters.reshape(-1, 3), scores.columns[-1] // 3
+                    broken = (codons == DASH).sum(axis=1) % 3 > 0
+                    broken[:last] |= self.translate(letters)[:last] == ord("*")
+                    codons[broken] = np.where(is_lower(codons[broken]).any(axis=1), ord("n"), ord("N"))[:, None]
+                    codons[doubtful // 3] = hidden[:, None]
+                else:
+                    letters[doubtful] = hidden
+                row = letters.tobytes().decode()
+            yield row[start:stop]

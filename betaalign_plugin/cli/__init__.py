@@ -15,7 +15,10 @@ from betaalign_plugin.cli.console import say
 from betaalign_plugin.errors import BetaAlignError, OptionError, UsageError, memory_reported
 
 # Each is a function or a group of that name, in the module of that name.
-COMMANDS = ("align", "guide", "split", "join", "score", "view", "simulate", "train", "download", "fairseq")
+COMMANDS = (
+    *("align", "add", "merge", "refine", "guide", "split", "join"),
+    *("score", "view", "simulate", "train", "download", "fairseq"),
+)
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
@@ -66,7 +69,8 @@ def _program(arguments: Sequence[str]) -> typer.Typer:
     )
     program.callback()(_common_options)
     # Only the command that is called is imported, so that none pays for another's libraries.
-    for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
+    called = [name for name in COMMANDS if name in arguments[:1]]
+    for name in called if called or "--version" in arguments[:1] else COMMANDS:
         command = getattr(import_module(f"{__name__}.{name}"), name)
         if isinstance(command, typer.Typer):
             program.add_typer(command, name=name)

@@ -1,4 +1,4 @@
-"""Align each file of a folder."""
+"""Do a command's task for each file of a folder."""
 
 import sys
 from collections.abc import Generator, Iterable
@@ -8,12 +8,21 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from betaalign_plugin.aligner import Aligner
-from betaalign_plugin.cli.console import say
-from betaalign_plugin.cli.jobs import Inputs, align_family
+from betaalign_plugin.cli.console import say, warn
+from betaalign_plugin.cli.jobs import Inputs, Job, Task, run_family
 from betaalign_plugin.cli.journal import Journal
 from betaalign_plugin.cli.outputs import Outputs
 from betaalign_plugin.cli.summary import Outcome, write_summary
-from betaalign_plugin.errors import BetaAlignError, InputError, LimitError, OutputError, Warn, ignore, memory_reported
+from betaalign_plugin.errors import (
+    BetaAlignError,
+    InputError,
+    LimitError,
+    OutputError,
+    UsageError,
+    Warn,
+    ignore,
+    memory_reported,
+)
 from betaalign_plugin.formats import Limits, check_distinct, check_writable, files_by_stem, read_records, text_output
 from betaalign_plugin.formats.output import is_file_output, make_folder, set_aside
 from betaalign_plugin.options import AlignOptions
@@ -28,10 +37,11 @@ _Outcomes = Iterable[tuple[str, Outcome]]  # each with its family's stem
 class Folder:
     """The families of a folder, and where their results go."""
 
-    def __init__(self, inputs: Inputs, outputs: Outputs, options: AlignOptions, aligner: Aligner) -> None:
+    def __init__(self, task: Task, inputs: Inputs, outputs: Outputs, options: AlignOptions, aligner: Aligner) -> None:
         self._inputs, self._outputs, self._options, self._aligner = inputs, outputs, options, aligner
-        self._sources = files_by_stem(inputs.sequences)
-        self._journal = Journal(outputs, options, aligner.engine.files)
+        self._task, self._sources = task, files_by_stem(inputs.sequences)
+        self._alignments = {path: files_by_stem(path) for path in inputs.alignments if path.is_dir()}
+        self._journal = Journal(task, outputs, options, aligner.engine.files)
 
     @cached_property
     def _aligner(self) -> Aligner:
@@ -41,17 +51,16 @@ class Folder:
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_aligner"}
 
-    def align(self, *, summary: Path | None, resume: bool, threads: int, warn: Warn, bar: bool) -> None:
+    def run(self, *, summary: Path | None, resume: bool, threads: int, quiet: bool, bar: bool) -> None:
         """Align every family that can be aligned, then list those that could not."""
         index = self._index()
         self._prepare([path for path in (index, summary) if path])
         done: dict[str, Outcome] = {}
         with closing(self._outcomes(self._finished() if resume else {}, threads, bar)) as run:
-            outcomes, warn = _with_progress_bar(run, len(self._sources), warn) if bar else (run, warn)
+            outcomes, tell = _with_progress_bar(run, len(self._sources)) if bar else (run, warn)
             for stem, outcome in outcomes:
                 done[stem] = outcome
-                for warning in outcome.warnings:
-                    warn(f"{self._sources[stem][0]}: {warning}")
+                outcome.tell(str(self._sources[stem][0]), tell, quiet)
         done = {stem: done[stem] for stem in self._sources}
         failures = [
             f"{path}: {each.error}" for stem, each in done.items() if each.error for path in self._sources[stem]
@@ -66,7 +75,16 @@ class Folder:
 
     def _family(self, stem: str) -> tuple[Inputs, Outputs]:
         trees = self._inputs.tree
-        return Inputs(self._sources[stem][0], trees and _tree_of(stem, trees)), self._outputs.of_family(stem)
+        alignments = tuple(self._candidates(stem, path)[0] for path in self._inputs.alignments)
+        return Inputs(self._sources[stem][0], trees and _tree_of(stem, trees), alignments), self._outputs.of_family(
+            stem
+        )
+
+    def _candidates(self, stem: str, path: Path) -> list[Path]:
+        """For a family's further alignment. A file serves all families."""
+        if path not in self._alignments:
+            return [path]
+        return self._alignments[path].get(stem, [path / self._sources[stem][0].name])
 
     def _index(self) -> Path | None:
         if not self._outputs.report:
@@ -89,11 +107,11 @@ class Folder:
         """Refuse outputs that would cost an input, and make their folders."""
         folder, families = self._inputs.sequences, list(map(self._family, self._sources))
         sources = [path for paths in self._sources.values() for path in paths]
-        trees = [inputs.tree for inputs, _ in families if inputs.tree]
+        others = [path for inputs, _ in families for path in inputs.paths[1:]]
         written = [path for _, outputs in families for path in outputs.paths]
-        check_distinct([folder, *sources, *trees, *self._aligner.engine.files], [*written, *overviews])
+        check_distinct([folder, *sources, *others, *self._aligner.engine.files], [*written, *overviews])
         for path in self._outputs.paths:
-            check_distinct([folder], [path])
+            check_distinct([folder, *self._alignments], [path])
         for path in overviews:
             if is_file_output(path) and path.resolve().parent == folder.resolve():
                 raise OutputError(f"{path}: cannot be written: in {folder} it would pass for a family")
@@ -125,15 +143,18 @@ class Folder:
 
     def _attempt(self, stem: str, is_small: bool, threads: int, bar: bool) -> Outcome | None:
         """None for a family that has to wait for its turn."""
-        (inputs, outputs), limits = self._family(stem), _SMALL if is_small else LIMITS
+        (inputs, outputs), limits = self._family(stem), _SMALL if is_small else self._task.limits
         try:
             if len(self._sources[stem]) > 1:
                 names = " and ".join(path.name for path in self._sources[stem])
                 raise InputError(f"{names} would share the output {outputs.alignment}; rename one")
+            for path in self._alignments:
+                if len(found := self._candidates(stem, path)) > 1:
+                    raise UsageError(f"{' and '.join(map(str, found))} have its stem; keep one")
             for path in filter(Path.exists, outputs.paths):
                 check_writable(path)
             origin = self._journal.origin(inputs)
-            outcome = align_family(inputs, outputs, self._aligner, threads, limits, bar)
+            outcome = run_family(self._task, Job(inputs, outputs, self._aligner, limits), threads, bar)
         except (BetaAlignError, OSError) as error:
             return None if is_small and isinstance(error, LimitError) else self._failure(stem, error, limits)
         try:
@@ -175,7 +196,7 @@ def _tree_of(stem: str, folder: Path) -> Path:
     return packed if packed.exists() and not plain.exists() else plain
 
 
-def _with_progress_bar(outcomes: _Outcomes, total: int, warn: Warn) -> tuple[_Outcomes, Warn]:
+def _with_progress_bar(outcomes: _Outcomes, total: int) -> tuple[_Outcomes, Warn]:
     from tqdm import tqdm
 
     def warn_above_bar(message: str) -> None:

@@ -1,96 +1,110 @@
 """`betaalign guide`."""
 
-from enum import StrEnum
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-from betaalign_plugin.cli.options import AlphabetName
-from betaalign_plugin.engines.engine import DEFAULT_DRAWS
-from betaalign_plugin.options import ALPHABET_CHOICES, MAX_SAMPLES, MAX_SEED
-from betaalign_plugin.parallel import available_cores
-
-
-class GuideFormat(StrEnum):
-    FASTA = "fasta"
-    A2M = "a2m"
-    STOCKHOLM = "stockholm"
+from betaalign_plugin import guiding
+from betaalign_plugin.adding.chunks import ANY_NUMBER, alphabet_of, stream_rows
+from betaalign_plugin.adding.products import Request, added_by
+from betaalign_plugin.alignment.reference import Reference
+from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.cli import console
+from betaalign_plugin.cli.add import KeepLength, draws_of, reference_in
+from betaalign_plugin.cli.jobs import Inputs, Job
+from betaalign_plugin.cli.options import with_align_options
+from betaalign_plugin.cli.runs import Run, with_run
+from betaalign_plugin.errors import ModelError, Warn, ignore, located, require_extra
+from betaalign_plugin.formats import binary_output, check_distinct, check_writable
+from betaalign_plugin.formats.text import input_name
+from betaalign_plugin.guiding.guide_model import GuideModel, load_guide_model
+from betaalign_plugin.guiding.sizes import modelled_columns
+from betaalign_plugin.options import ALPHABET_CHOICES, AlignOptions
+from betaalign_plugin.parallel import Work
+from betaalign_plugin.product import Product
 
 
 def _file(metavar: str, help: str) -> object:
     return Option(metavar=metavar, readable=False, help=help)
 
 
+@with_align_options(["alphabet", "samples", "seed"])
+@with_run("ensemble", "scores", "insertions", "summary")
 def guide(
     source: Annotated[
-        Path | None,
-        Argument(metavar="IN", readable=False, help="The sequences to add, or - for standard input."),
+        Path | None, Argument(metavar="IN", readable=False, help="The sequences to add, or - for standard input.")
     ] = None,
     reference: Annotated[Path | None, _file("REF", "The alignment to add them to. A model is fitted to it.")] = None,
     model: Annotated[Path | None, _file("FILE", "A saved model, which holds its reference, in place of REF.")] = None,
     save_model: Annotated[Path | None, _file("FILE", "Keep the fitted model. IN may then be left out.")] = None,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="OUT", readable=False, help="REF's rows, then IN's.  [default: -]"),
-    ] = None,
-    format: Annotated[
-        GuideFormat | None, Option(case_sensitive=False, help="OUT's format.  [default: by its extension, or fasta]")
-    ] = None,
-    keep_length: Annotated[
-        bool, Option("--keep-length", help="Keep REF's width: leave inserted residues out, and report them.")
-    ] = False,
-    scores: Annotated[Path | None, _file("PATH", "Write each sequence's score and insertions as TSV.")] = None,
-    confidence: Annotated[Path | None, _file("PATH", "Write how far samples agree in each column, as TSV.")] = None,
-    ensemble: Annotated[Path | None, _file("PATH", "Write alignments drawn from the posterior, as EFA.")] = None,
-    samples: Annotated[
-        int | None,
-        Option(min=1, max=MAX_SAMPLES, metavar="N", help=f"The ensemble's size.  [default: {DEFAULT_DRAWS}]"),
-    ] = None,
-    alphabet: Annotated[
-        AlphabetName, Option(case_sensitive=False, help="What the letters are; auto infers it from REF.")
-    ] = AlphabetName.AUTO,
-    seed: Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="The seed of the fit and the samples.")] = 0,
-    threads: Annotated[
-        int | None, Option(min=1, max=1024, metavar="N", help="Threads to align on.  [default: all usable cores]")
-    ] = None,
-    quiet: Annotated[bool, Option("--quiet", "-q", help="Print only errors, and what --keep-length left out.")] = False,
+    keep_length: KeepLength = False,
+    *,
+    run: Run,
+    settings: AlignOptions,
 ) -> None:
-    """Add sequences to a reference alignment, whose columns stay as they are."""
-    if (reference is None) == (model is None):
-        raise typer.BadParameter("give either --reference or --model")
+    """As add, but with a VAE and a warp that are fitted to the reference."""
+    if not (known := reference or model) or (reference and model):
+        raise BadParameter("give either --reference or --model")
     if model and save_model:
-        raise typer.BadParameter("--save-model needs --reference, since --model fits nothing")
-    if not source and (not save_model or output or format or keep_length or scores or confidence or ensemble):
-        raise typer.BadParameter("give IN, the sequences to add")
-    if samples and not ensemble:
-        raise typer.BadParameter("--samples needs --ensemble; the alignment itself rests on the exact posterior")
+        raise BadParameter("--save-model needs --reference, since --model fits nothing")
+    wants_rows = keep_length or any(value for name, value in run.given.items() if name not in ("threads", "quiet"))
+    if not source and (not save_model or wants_rows):
+        raise BadParameter("give IN, the sequences to add")
+    if source and source.is_dir():
+        raise BadParameter("IN is a folder, which only betaalign add takes")
+    task = Guide(keep_length, draws_of(run, settings), settings, is_saved=bool(model), save_as=save_model)
+    if save_model:
+        check_distinct(
+            [path for path in (source, known) if path], [save_model, *(run.outputs().paths if source else ())]
+        )
+        check_writable(save_model)
+    if source:
+        run.start(task, Inputs(source, alignments=(known,)), settings)
+    else:
+        task.fit(*task.read(known, ignore if run.quiet else console.warn))
 
-    from betaalign_plugin.cli.guide_job import Job
-    from betaalign_plugin.formats import Format
-    from betaalign_plugin.formats.text import STANDARD_STREAM
 
-    output = output or STANDARD_STREAM
-    chosen = Format(format) if format else Format.of(output)
-    if chosen.name not in GuideFormat.__members__:
-        raise typer.BadParameter(f"OUT's extension asks for {chosen}, but guide writes {', '.join(GuideFormat)}")
-    if source == reference == STANDARD_STREAM:
-        raise typer.BadParameter("IN and REF cannot both be standard input")
-    Job(
-        source=source,
-        reference=reference,
-        model=model,
-        save_model=save_model,
-        output=output,
-        format=chosen,
-        keep_length=keep_length,
-        scores=scores,
-        confidence=confidence,
-        ensemble=ensemble,
-        draws=(samples or DEFAULT_DRAWS) if ensemble else 0,
-        alphabet=ALPHABET_CHOICES[alphabet],
-        seed=seed,
-        threads=threads or available_cores(),
-        quiet=quiet,
-    ).run()
+@dataclass(frozen=True)
+class Guide:
+    keep_length: bool
+    draws: int
+    settings: AlignOptions
+    is_saved: bool  # then the job's reference is a model's file
+    save_as: Path | None
+    limits = ANY_NUMBER
+
+    @contextmanager
+    def __call__(self, job: Job, work: Work, warn: Warn) -> Iterator[Product]:
+        source, (path,), stated = job.inputs.sequences, job.inputs.alignments, job.aligner.intake.alphabet
+        saved = load_guide_model(path) if self.is_saved else None
+        if saved and stated not in (None, saved.alphabet):
+            raise ModelError(f"{path}: a {saved.alphabet.name} model, which does not fit --alphabet")
+        reference, alphabet = (saved.reference, saved.alphabet) if saved else self.read(path, warn)
+        with located(input_name(source)):
+            chunks = guiding.checked_chunks(stream_rows(source, warn), reference, alphabet, guess=not stated)
+        engine = guiding.Guide(saved or self.fit(reference, alphabet), self.settings.seed)
+        with ExitStack() as stack:
+            with located(input_name(source)):
+                product = stack.enter_context(
+                    added_by(engine, chunks, Request(self.keep_length, self.draws, work), warn)
+                )
+            yield product
+
+    def read(self, path: Path, warn: Warn) -> tuple[Reference, Alphabet]:
+        reference = reference_in(path, warn)
+        with located(input_name(path)):
+            modelled_columns(reference)
+            alphabet = alphabet_of(reference, ALPHABET_CHOICES[self.settings.alphabet])
+        require_extra("train", "torch")
+        return reference, alphabet
+
+    def fit(self, reference: Reference, alphabet: Alphabet) -> GuideModel:
+        model = guiding.fit_guide(reference, alphabet, self.settings.seed)
+        if self.save_as:
+            with binary_output(self.save_as) as stream:
+                stream.write(model.to_bytes())
+        return model

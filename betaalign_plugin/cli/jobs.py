@@ -1,19 +1,19 @@
-"""One family's way from its file to its outputs."""
+"""One family's way from its files to its outputs."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 from betaalign_plugin.aligner import Aligner
-from betaalign_plugin.cli.console import progress_bars
+from betaalign_plugin.cli import console
 from betaalign_plugin.cli.outputs import Outputs
-from betaalign_plugin.cli.summary import Outcome, write_summary
-from betaalign_plugin.engines.engine import Request
-from betaalign_plugin.errors import BetaAlignError, InputError, OutputError, Warn, located, memory_reported
-from betaalign_plugin.formats import Limits, check_distinct, check_writable, read_records, stem
+from betaalign_plugin.cli.summary import Outcome, failure_summarised, write_summary
+from betaalign_plugin.errors import InputError, Warn, located, memory_reported
+from betaalign_plugin.formats import Limits, check_distinct, check_writable, stem
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
 from betaalign_plugin.parallel import Work
-from betaalign_plugin.prepare.intake import LIMITS
+from betaalign_plugin.product import Product
 
 
 @dataclass(frozen=True)
@@ -21,48 +21,49 @@ class Inputs:
     """Files for one family, or folders for many."""
 
     sequences: Path
-    tree: Path | None
+    tree: Path | None = None
+    alignments: tuple[Path, ...] = ()  # to add to, or to merge with
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (self.sequences, self.tree) if path]
+        return [path for path in (self.sequences, self.tree, *self.alignments) if path]
 
     @property
     def name(self) -> str:
         return input_name(self.sequences) if self.sequences == STANDARD_STREAM else stem(self.sequences)
 
 
-def align_file(
-    inputs: Inputs, outputs: Outputs, aligner: Aligner, *, summary: Path | None, threads: int, warn: Warn, bar: bool
-) -> None:
-    written = [*outputs.paths, *filter(None, [summary])]
-    check_distinct([*inputs.paths, *aligner.engine.files], written)
+class Job(NamedTuple):
+    inputs: Inputs
+    outputs: Outputs
+    aligner: Aligner
+    limits: Limits
+
+
+class Task(Protocol):
+    """What a command does with a family. It is plain data, so that workers can take it and journals tell it apart."""
+
+    @property
+    def limits(self) -> Limits: ...
+    def __call__(self, job: Job, work: Work, warn: Warn) -> AbstractContextManager[Product]: ...
+
+
+def run_file(task: Task, job: Job, *, summary: Path | None, threads: int, quiet: bool, bar: bool) -> None:
+    inputs, written = job.inputs, [*job.outputs.paths, *filter(None, [summary])]
+    check_distinct([*inputs.paths, *job.aligner.engine.files], written)
     for path in written:
         check_writable(path)
-    try:
-        outcome = align_family(inputs, outputs, aligner, threads, LIMITS, bar)
-    except BetaAlignError as error:
-        with suppress(OutputError):  # the first fault is the one to tell
-            write_summary(summary, {inputs.name: Outcome.failed(inputs.sequences, error)})
-        raise
-    for warning in outcome.warnings:
-        warn(f"{input_name(inputs.sequences)}: {warning}")
+    with failure_summarised(summary, inputs.name, inputs.sequences):
+        outcome = run_family(task, job, threads, bar)
+    outcome.tell(input_name(inputs.sequences), console.warn, quiet)
     write_summary(summary, {inputs.name: outcome})
 
 
 @memory_reported()
-def align_family(
-    inputs: Inputs, outputs: Outputs, aligner: Aligner, threads: int, limits: Limits, bar: bool
-) -> Outcome:
+def run_family(task: Task, job: Job, threads: int, bar: bool) -> Outcome:
     notes: list[str] = []
-    records, source, tree = read_records(inputs.sequences, limits, notes.append), input_name(inputs.sequences), None
-    if inputs.tree:
-        from betaalign_plugin.formats.tree_files import read_tree
-
-        tree = read_tree(inputs.tree, records, limits)
-    with located(source), progress_bars(bar) as progress:
-        work = Work(threads, progress)
-        request = Request(tree, bool(outputs.tree), outputs.need_samples(records), work, bool(outputs.scores))
-        result = aligner.align(records, request, notes.append)
-    with located(source, InputError):
-        return outputs.write(inputs.name, result, notes)
+    with ExitStack() as stack:
+        with console.progress_bars(bar) as progress:
+            product = stack.enter_context(task(job, Work(threads, progress), notes.append))
+        with located(input_name(job.inputs.sequences), InputError):
+            return job.outputs.write(job.inputs.name, product, notes)

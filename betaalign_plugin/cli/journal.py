@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import betaalign_plugin
-from betaalign_plugin.cli.jobs import Inputs
+from betaalign_plugin.cli.jobs import Inputs, Task
 from betaalign_plugin.cli.outputs import Outputs
 from betaalign_plugin.cli.summary import Outcome
 from betaalign_plugin.errors import OutputError, memory_reported
@@ -24,20 +24,22 @@ class Origin(NamedTuple):
     """Checksums of all that decides a family's outputs."""
 
     sequences: str | None
-    tree: str | None
+    others: str  # the tree, or further alignments
     settings: str
 
 
 class Journal:
     """A line of JSON for each family that was aligned, added at once, so that a killed run has lost none."""
 
-    def __init__(self, outputs: Outputs, options: AlignOptions, models: Iterable[Path]) -> None:
+    def __init__(self, task: Task, outputs: Outputs, options: AlignOptions, models: Iterable[Path]) -> None:
         self.path = outputs.alignment / JOURNAL_NAME
         # Where outputs lie and how the command was spelled decide nothing.
         writing = {name: value for name, value in vars(outputs).items() if not isinstance(value, Path)}
         del writing["command"]
         weights = list(map(_checksum, [*models, *sorted(_SHIPPED_MODELS.glob("*.safetensors"))]))
-        settings = json.dumps([betaalign_plugin.__version__, asdict(options), writing, weights], default=str)
+        settings = json.dumps(
+            [betaalign_plugin.__version__, repr(task), asdict(options), writing, weights], default=str
+        )
         self._settings = hashlib.sha256(settings.encode()).hexdigest()
         self._entries: dict[str, dict[str, Any]] = {}  # by the alignment's name
         self._lines = 0
@@ -49,7 +51,7 @@ class Journal:
                         self._entries[entry["alignment"]] = entry
 
     def origin(self, inputs: Inputs) -> Origin:
-        return Origin(_checksum(inputs.sequences), _checksum(inputs.tree) if inputs.tree else None, self._settings)
+        return Origin(_checksum(inputs.sequences), repr(list(map(_checksum, inputs.paths[1:]))), self._settings)
 
     def finished(self, inputs: Inputs, outputs: Outputs) -> Outcome | None:
         """The earlier outcome, if the family's outputs are untouched and would be made the same way again."""

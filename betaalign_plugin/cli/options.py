@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from betaalign_plugin.formats import Format
 from betaalign_plugin.options import AlignOptions
 
 Command = Callable[..., None]
@@ -36,54 +35,57 @@ def _choice(names: Iterable[str]) -> Any:
     return StrEnum("Choice", {name: name for name in names})
 
 
-def _check_number(value: float | None) -> float | None:
+def check_number(value: float | None) -> float | None:
     if value is not None and math.isnan(value):  # which is in every range
         raise BadParameter("nan is not a number from 0 to 1")
     return value
 
 
-ColumnMap = Annotated[
-    Path | None,
-    Option(metavar="PATH", readable=False, help="Write the kept columns' numbers as TSV.  [default: beside OUT]"),
-]
-MinConfidence = Annotated[
-    float | None,
-    Option(min=0, max=1, metavar="X", callback=_check_number, help="Drop the columns of a lower confidence."),
-]
-OutputFormat = Annotated[
-    Format | None, Option(case_sensitive=False, help="The output format.  [default: by OUT's extension, or fasta]")
-]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print no warnings and no progress bar.")]
-Report = Annotated[
-    Path | None, Option(metavar="PATH", readable=False, help="Write a web page on the alignment and its uncertainty.")
-]
 ReversedOut = Annotated[
     Path | None, Option(metavar="PATH", readable=False, help="Write the headers that --adjust-direction reversed.")
+]
+Summary = Annotated[
+    Path | None, Option(metavar="FILE", readable=False, help="Write a TSV row for each family, failed or not.")
 ]
 Threads = Annotated[
     int | None, Option(min=1, max=1024, metavar="N", help="Threads to use.  [default: all usable cores]")
 ]
 
 
-def with_align_options(names: Collection[str] = ALIGN_OPTIONS) -> Callable[[Command], Command]:
-    """Give a command a flag for each of these fields of `AlignOptions`, which it receives as its `settings`."""
+def parameter(name: str, annotation: object, default: object) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def with_group(
+    name: str, flags: Sequence[inspect.Parameter], build: Callable[[dict[str, Any]], object]
+) -> Callable[[Command], Command]:
+    """Give a command these flags in place of its parameter of that name, which is built from their values."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(**arguments: Any) -> None:
-            given: dict[str, Any] = {}
-            for name in names:
-                if (value := arguments.pop(name)) is not None:
-                    given[name] = value.value if isinstance(value, StrEnum) else value
-            command(**arguments, settings=AlignOptions(**given))
+            group = build({flag.name: arguments.pop(flag.name) for flag in flags})
+            command(**arguments, **{name: group})
 
-        own = [each for each in inspect.signature(command).parameters.values() if each.name != "settings"]
-        parameters = [*own, *(_parameter(ALIGN_OPTIONS[name]) for name in names)]
+        parameters = [*(each for each in inspect.signature(command).parameters.values() if each.name != name), *flags]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         return run
 
     return decorate
+
+
+def with_align_options(names: Collection[str] = ALIGN_OPTIONS) -> Callable[[Command], Command]:
+    """Give a command a flag for each of these fields of `AlignOptions`, which it receives as its `settings`."""
+
+    def build(given: dict[str, Any]) -> AlignOptions:
+        plain: dict[str, Any] = {
+            name: value.value if isinstance(value, StrEnum) else value for name, value in given.items()
+        }
+        return AlignOptions(**{name: value for name, value in plain.items() if value is not None})
+
+    return with_group("settings", [_parameter(ALIGN_OPTIONS[name]) for name in names], build)
 
 
 def _parameter(option: Field[Any]) -> inspect.Parameter:
@@ -101,8 +103,7 @@ def _parameter(option: Field[Any]) -> inspect.Parameter:
         case_sensitive=False,
         readable=False,
     )
-    annotation = Annotated[kind, flag]  # type: ignore[valid-type]
-    return inspect.Parameter(option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    return parameter(option.name, Annotated[kind, flag], default)
 
 
 def check_reversed_out(path: Path | None, settings: AlignOptions) -> None:

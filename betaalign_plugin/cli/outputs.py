@@ -1,35 +1,42 @@
 """Where the results of a run go, and what is written there."""
 
-import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import tee
 from pathlib import Path
 from typing import Self, TextIO
 
+import numpy as np
 import typer
 
-from betaalign_plugin.alignment import Alignment, Record
-from betaalign_plugin.alignment.masking import confident_columns, masked, original_columns
+from betaalign_plugin.alignment import AlignedRows, Record, View, held
+from betaalign_plugin.alignment.markup import Markup
+from betaalign_plugin.alignment.masking import Masked
 from betaalign_plugin.cli.summary import Outcome
-from betaalign_plugin.engines.engine import Result
 from betaalign_plugin.errors import printable
-from betaalign_plugin.formats import Format, write_alignment, write_confidence, write_ensemble
-from betaalign_plugin.formats.names import split_header
+from betaalign_plugin.formats import Format, write_alignment, write_ensemble
+from betaalign_plugin.formats.confidence import (
+    is_column_map,
+    write_column_map,
+    write_confidence,
+    write_residue_confidence,
+)
+from betaalign_plugin.formats.names import name_in_table
 from betaalign_plugin.formats.output import is_file_output, is_standard_output, write_together
-from betaalign_plugin.formats.writing import is_column_map, named_rows, write_column_map
-from betaalign_plugin.prepare.intake import Family
+from betaalign_plugin.product import Product, Table
 
 # What follows a family's stem, in the folder of each side output.
 _ENDINGS = {
     "confidence": ".tsv",
+    "residue_confidence": ".residues.tsv",
     "column_map": ".columns.tsv",
     "ensemble": ".efa",
-    "tree": ".nwk",
-    "reversed": ".reversed.txt",
+    "tree_out": ".nwk",
+    "reversed_out": ".reversed.txt",
     "report": ".html",
     "scores": ".scores.tsv",
+    "insertions": ".insertions.tsv",
 }
 
 
@@ -41,13 +48,16 @@ class Outputs:
     format: Format
     command: str  # as a report quotes it
     min_confidence: float | None = None
+    mask_residues: float | None = None
     confidence: Path | None = None
+    residue_confidence: Path | None = None
     column_map: Path | None = None
     ensemble: Path | None = None
-    tree: Path | None = None
-    reversed: Path | None = None
+    tree_out: Path | None = None
+    reversed_out: Path | None = None
     report: Path | None = None
     scores: Path | None = None
+    insertions: Path | None = None
     usual_column_map: Path | None = None  # where a run with `min_confidence` may have left one
     has_index: bool = False  # that its report can link back to
 
@@ -86,6 +96,11 @@ class Outputs:
             return [usual]
         return []
 
+    @property
+    def need_confidence(self) -> bool:
+        asked = self.confidence, self.residue_confidence, self.report, self.min_confidence, self.mask_residues
+        return any(each is not None for each in asked)
+
     def need_samples(self, records: Sequence[Record]) -> bool:
         if self.report and not self.ensemble:
             from betaalign_plugin.report import sample_count
@@ -93,80 +108,86 @@ class Outputs:
             return sample_count(records) > 0
         return bool(self.ensemble)
 
-    def write(self, name: str, result: Result, notes: list[str]) -> Outcome:
+    def write(self, name: str, product: Product, notes: list[str]) -> Outcome:
         """One family's files, all or none. Adds to its warnings."""
-        alignment, samples, family, kept, report = result.alignment, result.ensemble, result.family, None, None
-        if self.min_confidence is not None:
-            kept = confident_columns(alignment, self.min_confidence, notes.append)
-            alignment = masked(alignment, kept)
-            if not self.column_map and not kept.all():
-                notes.append(f"kept {kept.sum():,} of {len(kept):,} columns; --column-map PATH tells which")
-        if self.tree:
-            from betaalign_plugin.formats.tree_files import write_tree
+        alignment, samples = product.masked(self.min_confidence, self.mask_residues, notes.append), product.ensemble
+        kept, report = alignment.kept if isinstance(alignment, Masked) else None, None
+        if kept is not None and not self.column_map and not kept.all():
+            notes.append(f"kept {kept.sum():,} of {len(kept):,} columns; --column-map PATH tells which")
         if self.report:
             from betaalign_plugin.report import Report, write_report
 
             samples, read = tee(samples)
             report = Report.of(
-                *(name, result.alignment, family.alphabet, read),
-                models=result.models,
-                route=result.route,
+                *(name, held(product.alignment), product.alphabet, map(held, read)),
+                models=product.models,
+                route=product.route,
                 kept=kept,
-                reversed_rows=family.reversed_rows,
-                warnings=notes,
+                reversed_rows=product.reversed_rows,
+                warnings=[*notes, *product.losses],
             )
             del read  # or it would hold every later sample
+        shown, outdated = self._shown(alignment), self.outdated()
 
         def write_rows(stream: TextIO) -> None:
-            shown, codons = self._shown(alignment), family.genes is not None
-            write_alignment(stream, shown, self.format, family.alphabet, notes.append, codons)
+            write_alignment(stream, shown, self.format, product.alphabet, notes.append, bool(product.code))
 
-        confidence, tree, outdated = alignment.confidence, result.tree, self.outdated()
         write_together(
             (self.alignment, write_rows),
-            (self.confidence, lambda out: None if confidence is None else write_confidence(out, confidence)),
-            (self.column_map, lambda out: None if kept is None else write_column_map(out, original_columns(kept))),
-            (self.ensemble, lambda out: write_ensemble(out, map(named_rows, map(self._shown, samples)))),
-            (self.tree, lambda out: None if tree is None else write_tree(out, tree, family.records)),
-            (self.reversed, lambda out: write_reversed(out, family)),
-            (self.report, lambda out: None if report is None else write_report(out, report, self.command)),
-            (self.scores, lambda out: _write_scores(out, self._shown(result.alignment).records, result)),
+            (self.confidence, lambda out: write_confidence(out, alignment)),
+            (self.residue_confidence, lambda out: write_residue_confidence(out, alignment)),
+            (self.column_map, lambda out: None if kept is None else write_column_map(out, np.flatnonzero(kept))),
+            (self.ensemble, lambda out: write_ensemble(out, map(self._shown, samples))),
+            (self.tree_out, lambda out: _write_tree(out, product)),
+            (self.reversed_out, lambda out: write_reversed(out, product.alignment.headers(), product.reversed_rows)),
+            (
+                self.report,
+                lambda out: None if report is None else write_report(out, report, self.command, self.has_index),
+            ),
+            (self.scores, lambda out: _write_table(out, product.scores)),
+            (self.insertions, lambda out: _write_table(out, product.insertions)),
             outdated=outdated,
         )
         notes += [f"{path} is of an earlier alignment, so it is now {path.name}.old" for path in outdated]
         return Outcome(
-            sequences=len(alignment.records),
-            columns=alignment.layout.width,
-            confidence=None if confidence is None else float(confidence.mean()),
-            route=result.route,
+            sequences=sum(1 for _ in alignment.headers()),
+            columns=alignment.width,
+            confidence=None if alignment.confidence is None else float(alignment.confidence.mean()),
+            route=product.route,
             warnings=notes,
+            losses=product.losses,
             in_index=asdict(report.summary) if report else None,
         )
 
-    def _shown(self, alignment: Alignment) -> Alignment:
-        return replace(alignment, records=shown_records(alignment.records, self.paths))
+    def _shown(self, alignment: AlignedRows) -> AlignedRows:
+        return _OnTerminal(alignment) if any(map(is_standard_output, self.paths)) and os.isatty(1) else alignment
 
 
-def _write_scores(stream: TextIO, records: Sequence[Record], result: Result) -> None:
-    found, genes = result.relatedness, result.family.genes
-    assert found
-    heading, *faults = (
-        [f"\t{text}" for text in ["faults", *genes.faults_texts()]] if genes else [""] * (1 + len(records))
-    )
-    stream.write(f"name\tlength\tbits\trelated\tgroup{heading}\n")
-    for record, bits, related, group, own in zip(records, found.bits, found.related, found.groups, faults, strict=True):
-        score, number = "" if math.isnan(bits) else f"{bits:.1f}", "" if group < 0 else group + 1
-        name = split_header(record.header)[0]
-        stream.write(f"{name}\t{len(record.letters)}\t{score}\t{'yes' if related else 'no'}\t{number}{own}\n")
+class _OnTerminal(View):
+    """With the control characters in headers and annotation spelled out."""
+
+    def headers(self) -> Iterable[str]:
+        return (printable(header.expandtabs()) for header in self.whole.headers())
+
+    @property
+    def markup(self) -> list[Markup]:
+        return [
+            line._replace(tag=printable(line.tag), text=printable(line.text.expandtabs())) for line in self.whole.markup
+        ]
 
 
-def write_reversed(stream: TextIO, family: Family) -> None:
-    headers = (family.records[row].header for row in family.reversed_rows)
-    stream.writelines(f"{printable(header) if stream.isatty() else header}\n" for header in headers)
+def _write_tree(stream: TextIO, product: Product) -> None:
+    from betaalign_plugin.formats.tree_files import write_tree
+
+    assert product.tree
+    write_tree(stream, product.tree, [Record(header, "") for header in product.alignment.headers()])
 
 
-def shown_records(records: Sequence[Record], outputs: Sequence[Path]) -> Sequence[Record]:
-    """With control characters in headers spelled out, if an output is a terminal."""
-    if any(map(is_standard_output, outputs)) and os.isatty(1):
-        return [Record(printable(record.header.expandtabs()), record.letters) for record in records]
-    return records
+def _write_table(stream: TextIO, table: Table) -> None:
+    stream.writelines("\t".join([name_in_table(str(header)), *map(str, cells)]) + "\n" for header, *cells in table())
+
+
+def write_reversed(stream: TextIO, headers: Iterable[str], rows: Sequence[int]) -> None:
+    turned = set(rows)
+    chosen = (header for row, header in enumerate(headers) if row in turned)
+    stream.writelines(f"{printable(header) if stream.isatty() else header}\n" for header in chosen)

@@ -9,7 +9,9 @@ from typer import Argument, Option
 
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli import console, options
+from betaalign_plugin.cli.jobs import Inputs
 from betaalign_plugin.cli.outputs import write_reversed
+from betaalign_plugin.cli.summary import Outcome, failure_summarised, write_summary
 from betaalign_plugin.errors import OutputError, located
 from betaalign_plugin.formats import check_distinct, check_writable, read_records
 from betaalign_plugin.formats.output import make_folder, write_together
@@ -31,6 +33,7 @@ def split(
     parts: Annotated[int, Option(min=1, max=_MOST_PARTS, metavar="N", help="The most parts to make.")] = 16,
     tree: Annotated[Path | None, Option(metavar="PATH", readable=False, help="A guide tree in Newick.")] = None,
     reversed_out: options.ReversedOut = None,
+    summary: options.Summary = None,
     threads: options.Threads = None,
     quiet: options.Quiet = False,
     *,
@@ -44,21 +47,29 @@ def split(
     make_folder(output)
     if any(not path.name.startswith(".betaalign-") for path in output.iterdir()):
         raise OutputError(f"{output}: cannot be written: the folder is not empty")
-    if reversed_out:
-        check_distinct(filter(None, [source, tree, *aligner.engine.files]), [reversed_out])
-        check_writable(reversed_out)
-        if reversed_out.resolve().parent == output.resolve():
-            raise OutputError(f"{reversed_out}: cannot be written: only the parts lie in their folder")
-    notes: list[str] = []
-    records = read_records(source, LIMITS, notes.append)
-    given_tree = read_tree(tree, records, LIMITS) if tree else None
-    with located(input_name(source)), console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
-        work = Work(threads or available_cores(), progress)
-        family = aligner.intake(records, notes.append)
-        manifest = plan_job(family, engine.job(family, work), settings, parts, given_tree)
+    sides = [path for path in (reversed_out, summary) if path]
+    check_distinct(filter(None, [source, tree, *aligner.engine.files]), sides)
+    for path in sides:
+        check_writable(path)
+        if path.resolve().parent == output.resolve():
+            raise OutputError(f"{path}: cannot be written: only the parts lie in their folder")
+    name, notes = Inputs(source).name, list[str]()
+    with failure_summarised(summary, name, source):
+        records = read_records(source, LIMITS, notes.append)
+        given_tree = read_tree(tree, records, LIMITS) if tree else None
+        with located(input_name(source)), console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
+            family = aligner.intake(records, notes.append)
+            job = engine.job(family, Work(threads or available_cores(), progress))
+            manifest = plan_job(family, job, settings, parts, given_tree)
     with unwinding():
         count = write_job(manifest, output)
-    write_together((reversed_out, lambda out: write_reversed(out, family)))
+    write_together(
+        (
+            reversed_out,
+            lambda out: write_reversed(out, (record.header for record in family.records), family.reversed_rows),
+        )
+    )
+    write_summary(summary, {name: Outcome(sequences=len(records), route=str(job.plan), warnings=notes)})
     if not quiet:
         for note in notes:
             console.warn(f"{input_name(source)}: {note}")

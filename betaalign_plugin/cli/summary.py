@@ -1,17 +1,17 @@
 """What became of each family, and the table of `--summary`."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from betaalign_plugin.errors import printable
+from betaalign_plugin.errors import BetaAlignError, OutputError, Warn
 from betaalign_plugin.formats import text_output
+from betaalign_plugin.formats.names import as_text
 from betaalign_plugin.formats.text import input_name
 
 _COLUMNS = ("id", "status", "sequences", "columns", "confidence", "route", "warnings", "error")
-_FORMULA = re.compile(r"^(?= *[=+@-])")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,13 +23,28 @@ class Outcome:
     confidence: float | None = None  # their mean
     route: str = ""
     warnings: Sequence[str] = ()
+    losses: Sequence[str] = ()  # warnings that are given even with --quiet
     in_index: Mapping[str, Any] | None = None  # the fields of its report's summary
     error: str = ""
     set_aside: bool = False  # its earlier outputs are now *.old
 
+    def tell(self, source: str, warn: Warn, quiet: bool) -> None:
+        for warning in (*(() if quiet else self.warnings), *self.losses):
+            warn(f"{source}: {warning}")
+
     @classmethod
     def failed(cls, source: Path, error: Exception) -> Self:
         return cls(error=str(error).removeprefix(f"{input_name(source)}: "))
+
+
+@contextmanager
+def failure_summarised(path: Path | None, name: str, source: Path) -> Iterator[None]:
+    try:
+        yield
+    except BetaAlignError as error:
+        with suppress(OutputError):  # the first fault is the one to tell
+            write_summary(path, {name: Outcome.failed(source, error)})
+        raise
 
 
 def write_summary(path: Path | None, outcomes: Mapping[str, Outcome]) -> None:
@@ -43,10 +58,5 @@ def write_summary(path: Path | None, outcomes: Mapping[str, Outcome]) -> None:
         for name, each in outcomes.items():
             status = "failed" if each.error else "aligned"
             confidence = "" if each.confidence is None else f"{each.confidence:.4f}"
-            texts = map(_as_text, (each.route, " | ".join(each.warnings), each.error))
-            table.writerow([_as_text(name), status, each.sequences, each.columns, confidence, *texts])
-
-
-def _as_text(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running it as a formula."""
-    return _FORMULA.sub("'", printable(text))
+            texts = map(as_text, (each.route, " | ".join([*each.warnings, *each.losses]), each.error))
+            table.writerow([as_text(name), status, each.sequences, each.columns, confidence, *texts])

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -44,8 +43,7 @@ def view(
     """Show an alignment in the terminal."""
     wanted = slice(None) if columns is None else _span(columns)
     alignment = read_alignment(source)
-    if confidence:
-        alignment = replace(alignment, confidence=read_confidence(confidence, alignment.layout.width))
+    tracks = read_confidence(confidence, alignment.width) if confidence else {}
     with located(input_name(source)):
         if not (shown := range(alignment.layout.width)[wanted]):
             raise InputError(f"has no column {wanted.start + 1:,}, only {alignment.layout.width:,} columns")
@@ -53,7 +51,7 @@ def view(
         if color is When.ALWAYS or (color is When.AUTO and _terminal_wants_colour()):
             colours = letter_colours(ALPHABET_CHOICES[alphabet] or infer_alphabet(alignment.records))
     with text_output(STANDARD_STREAM) as stream:
-        stream.writelines(blocks(alignment, shown, width or shutil.get_terminal_size().columns, colours))
+        stream.writelines(blocks(alignment, tracks, shown, width or shutil.get_terminal_size().columns, colours))
 
 
 def _span(columns: str) -> slice:

@@ -38,25 +38,28 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
         if _is_smooth(draft.columns[row], placer.rows[row].codes, usual, shares, positions)
     ]
     doubt, misplaced, bits = np.zeros(draft.width), [], {}
+    certainty = dict(draft.certainty)
     for found in placer.place(draft, np.setdiff1d(rows, smooth)):
         own, bits[found.row] = draft.columns[found.row], found.bits
-        stands = own[found.residues]
-        far = np.abs(positions[found.places] - positions[stands]) > _FAR
-        strays = unmet[found.places] & (depth[stands] == 1)
+        residues, places, probabilities = found.matches()
+        stands = own[residues]
+        far = np.abs(positions[places] - positions[stands]) > _FAR
+        strays = unmet[places] & (depth[stands] == 1)
         if not (elsewhere := far | strays).any():
             continue
-        sure = found.probabilities > _SURE
+        sure = probabilities > _SURE
         objects = (sure & far).sum() >= _MISPLACED or (sure & strays).sum() >= _STRAYS
         if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts) >= _STRAYS:
             misplaced.append(found.row)
         else:
-            masses = np.bincount(found.residues[elsewhere], found.probabilities[elsewhere], len(own))
+            masses = np.bincount(residues[elsewhere], probabilities[elsewhere], len(own))
             doubt[own] = np.maximum(doubt[own], masses)
-            np.maximum.at(doubt, found.places[elsewhere], found.probabilities[elsewhere])
+            np.maximum.at(doubt, places[elsewhere], probabilities[elsewhere])
+            certainty[found.row] = np.minimum(certainty[found.row], np.maximum(1 - masses, 0), dtype=np.float32)
     if len(misplaced) == len(draft.columns):  # one has to stay, for the others to be placed on
         misplaced.remove(max(misplaced, key=lambda row: len(draft.columns[row])))
     confidence = np.where(doubt > _NOISE, np.minimum(draft.confidence, np.maximum(1 - doubt, 0)), draft.confidence)
-    return Checked(Draft(draft.columns, confidence), np.array(misplaced, np.intp), bits)
+    return Checked(Draft(draft.columns, confidence, certainty), np.array(misplaced, np.intp), bits)
 
 
 def _is_smooth(own: Columns, letters: Codes, usual: NDArray[np.bool_], shares: Floats, positions: Floats) -> bool:

@@ -6,6 +6,7 @@ reads those profiles for the second.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,17 +33,14 @@ def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, d
     rows = placer.plan.backbone
     profiles = [placer.substitution.shares[placer.rows[row].codes] for row in rows]
     first = _by_panel(placer, tree, profiles, embedder.of_rows(rows), _FIRST_PANEL)
-    profiles = _among_relatives(
-        placer, Draft(dict(zip(rows.tolist(), first.layout.columns, strict=True)), first.confidence)
-    )
+    profiles = _among_relatives(placer, Draft.of(rows.tolist(), first))
     contexts = embedder.of_profiles(rows, profiles)
 
     def samples() -> Iterator[Layout]:
         for draw in range(draws):
             yield _by_panel(placer, tree, profiles, perturbed(contexts, (seed, draw)), _FIRST_PANEL).layout
 
-    best = _by_panel(placer, tree, profiles, contexts, _PANEL)
-    return Decoded(best.layout, best.confidence, samples())
+    return replace(_by_panel(placer, tree, profiles, contexts, _PANEL), ensemble=samples())
 
 
 def _by_panel(
@@ -63,8 +61,8 @@ def _by_panel(
     codes, gaps = [placer.rows[row].codes for row in rows], np.tile(EMBEDDED_GAPS, (len(pairs), 1))
     hmms = _kernel.PairHmms(codes, profiles, odds, np.zeros(len(pairs), int), gaps, np.array(pairs))
     weights = 1 / np.exp(-2 * distances).sum(axis=1)
-    columns, doubts = hmms.in_context(contexts, LETTER_WEIGHT).align_by_panel(weights, placer.work.threads)
-    return Decoded(Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)))
+    columns, doubts, agreement = hmms.in_context(contexts, LETTER_WEIGHT).align_by_panel(weights, placer.work.threads)
+    return Decoded(Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)), agreement)
 
 
 def _among_relatives(placer: Placer, draft: Draft) -> list[Profile]:

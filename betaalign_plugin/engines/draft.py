@@ -1,13 +1,14 @@
 """An alignment that rows are still being added to."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.alignment.confidence import Singles, certainty_from
+from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats, Ints
 
 Columns = NDArray[np.int32]
@@ -19,6 +20,14 @@ _MINOR = 0.2  # of the rows that reach a column
 class Draft:
     columns: dict[int, Columns]  # of each row's residues, in the order in which the rows were added
     confidence: Floats
+    certainty: dict[int, Singles]  # of each row's residues
+    given: Columns = field(default_factory=lambda: np.zeros(0, np.int32))  # the columns of a reference
+
+    @classmethod
+    def of(cls, rows: Sequence[int], decoded: Decoded) -> "Draft":
+        columns = decoded.layout.columns
+        certainty = certainty_from(decoded.residues, columns, decoded.layout.width)
+        return cls(dict(zip(rows, columns, strict=True)), decoded.confidence, dict(zip(rows, certainty, strict=True)))
 
     @property
     def width(self) -> int:
@@ -44,13 +53,17 @@ class Draft:
         changes = np.bincount(starts, minlength=self.width + 1) - np.bincount(stops, minlength=self.width + 1)
         return np.asarray(self.depth() / np.maximum(changes.cumsum()[:-1], 1))
 
+    def among(self, rows: Iterable[int]) -> "Draft":
+        """These rows, in this order."""
+        return replace(self, columns={row: self.columns[row] for row in rows})
+
     def only(self, rows: Iterable[int]) -> tuple["Draft", Ints]:
         """These rows without the columns that they leave empty, and the columns that are kept."""
-        part = Draft({row: self.columns[row] for row in rows}, self.confidence)
+        part = self.among(rows)
         used = part.depth() > 0
         numbers = used.cumsum(dtype=np.int32) - 1
         columns = {row: numbers[own] for row, own in part.columns.items()}
-        return Draft(columns, self.confidence[used]), np.flatnonzero(used)
+        return Draft(columns, self.confidence[used], self.certainty), np.flatnonzero(used)
 
     def widened(self, slots: Ints, lengths: Ints) -> tuple["Draft", Columns, Ints]:
         """With new columns, of confidence 1. Also, where the old columns went, and where each stretch starts.
@@ -63,15 +76,18 @@ class Draft:
         starts[order] = lengths[order].cumsum() - lengths[order] + slots[order] // 2
         confidence = np.ones(self.width + int(lengths.sum()))
         confidence[moved] = self.confidence
-        return Draft({row: moved[own] for row, own in self.columns.items()}, confidence), moved, starts
+        columns = {row: moved[own] for row, own in self.columns.items()}
+        return Draft(columns, confidence, dict(self.certainty), moved[self.given]), moved, starts
 
     def beside(self, others: Iterable["Draft"]) -> "Draft":
         columns, confidences, width = dict(self.columns), [self.confidence], self.width
+        certainty = dict(self.certainty)
         for other in others:
+            certainty |= other.certainty
             columns |= {row: own + width for row, own in other.columns.items()}
             confidences.append(other.confidence)
             width += other.width
-        return Draft(columns, np.concatenate(confidences))
+        return Draft(columns, np.concatenate(confidences), certainty)
 
     def packed(self, rows: Sequence[Row]) -> "Draft":
         """With the insertions at one place sharing columns, whose confidence is 0."""
@@ -83,7 +99,7 @@ class Draft:
 
         for own in self.columns.values():
             np.maximum.at(room, slots[minor := own[~major[own]]], ranks(minor) + 1)
-        core, moved, starts = Draft({}, self.confidence[major]).widened(2 * np.arange(len(room)), room)
+        core, moved, starts = Draft({}, self.confidence[major], {}).widened(2 * np.arange(len(room)), room)
         confidence = np.zeros(core.width)
         confidence[moved] = self.confidence[major]
         places = np.append(moved, 0)
@@ -91,4 +107,4 @@ class Draft:
             row: np.where(major[own], places[slots[own]], starts[slots[own]] + ranks(own)).astype(np.int32)
             for row, own in self.columns.items()
         }
-        return Draft(columns, confidence)
+        return Draft(columns, confidence, {row: self.certainty[row] * major[own] for row, own in self.columns.items()})

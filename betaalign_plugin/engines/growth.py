@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from betaalign_plugin.alignment.blocks import LIKELY_SHARED, LONG
 from betaalign_plugin.engines.draft import INSERTED, Draft
 from betaalign_plugin.engines.placement import PROFILE_ROWS, Placement, Placer
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Ints
 
 _FIRST_ROUND = 8
-_LONG, _HUGE = 10, 300  # residues of an insertion; from the first length on, it is aligned to its rivals
+_HUGE = 300  # residues of an insertion
 _NEARBY = 8  # columns
 _TURNS = 3  # that a sequence waits for its rivals
-_LIKELY_SHARED = 0.7  # the confidence of a column whose residues were put together, or kept apart, by a rule
 
 
 class Insertion(NamedTuple):
@@ -76,19 +76,19 @@ class _Arrival(NamedTuple):
     doubted: np.ndarray
     right: np.ndarray
     unmatched: np.ndarray  # for the inserted residues
+    certainty: np.ndarray
     has_rival: bool = False
 
     @classmethod
     def of(cls, placement: Placement, row: Row, draft: Draft) -> "_Arrival":
-        doubted, right, unmatched = placement.doubts()
-        columns, matters = placement.columns, right < 0.9995
+        columns = placement.columns
         insertions = list(_insertions(columns, row, draft.width))
-        kept = doubted[matters], right[matters], unmatched[columns == INSERTED]
+        kept = *placement.doubts(), placement.posterior[columns == INSERTED], placement.certainty
         return cls(placement.row, columns, placement.relative, insertions, *kept)
 
     @property
     def long(self) -> list[Insertion]:
-        return [insertion for insertion in self.insertions if insertion.length >= _LONG]
+        return [insertion for insertion in self.insertions if insertion.length >= LONG]
 
 
 def _insertions(columns: np.ndarray, row: Row, width: int) -> Iterator[Insertion]:
@@ -113,7 +113,7 @@ def _with_arrivals(draft: Draft, arrivals: Sequence[_Arrival], rows: Sequence[Ro
     for arrival in arrivals:
         for insertion in arrival.insertions:
             signs: list[bytes | int] = [rows[arrival.row].codes[insertion.start : insertion.stop].tobytes()]
-            signs += [arrival.relative] * (insertion.length < _LONG)
+            signs += [arrival.relative] * (insertion.length < LONG)
             keys = [(insertion.slot, insertion.length, sign) for sign in signs]
             number = next((known[key] for key in keys if key in known), len(stretches))
             stretches += [insertion] * (number == len(stretches))
@@ -125,10 +125,12 @@ def _with_arrivals(draft: Draft, arrivals: Sequence[_Arrival], rows: Sequence[Ro
     moved, own_numbers = np.append(moved, np.int32(INSERTED)), iter(numbers)
     for arrival in arrivals:
         wide.columns[arrival.row] = columns = moved[arrival.columns]
+        wide.certainty[arrival.row] = certainty = arrival.certainty
         for (start, stop, _), number in zip(arrival.insertions, own_numbers, strict=False):
             columns[start:stop] = new = starts[number] + np.arange(stop - start)
             if crowded[number] or arrival.has_rival:
-                wide.confidence[new] = np.minimum(wide.confidence[new], _LIKELY_SHARED)
+                wide.confidence[new] = np.minimum(wide.confidence[new], LIKELY_SHARED)
+                certainty[start:stop] *= LIKELY_SHARED**0.5
         np.multiply.at(wide.confidence, moved[arrival.doubted], arrival.right)
         wide.confidence[columns[arrival.columns == INSERTED]] *= arrival.unmatched
     return wide

@@ -2,20 +2,25 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alignment.confidence import Singles
+from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
 from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder
 from betaalign_plugin.engines.pairwise import usual_gap_weights
-from betaalign_plugin.engines.plan import Plan, Route
+from betaalign_plugin.engines.plan import REPRESENTATIVES, Plan, Route
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.saturation import SATURATED_DISTANCE, SATURATED_GAPS
 from betaalign_plugin.engines.similarity import STRONG, Similarity
 from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Substitution
+from betaalign_plugin.engines.survey import least_length
 from betaalign_plugin.parallel import Work
 
 PROFILE_ROWS = 2000  # the first so many rows of an alignment make its profile
@@ -26,116 +31,191 @@ _LETTER_WEIGHT = 0.85  # more than between two sequences, as a profile says more
 # Bits per residue, past that length, that the composition of a long stranger can bring.
 _NOISE, _QUIET_LENGTH = 0.04, 1000
 _BATCH_LETTERS = 300_000
+# Chosen on halves of HOMSTRAD and Rfam families.
+_REMOTE = 0.8  # substitutions per site from its closest relative, past which a protein needs its embeddings
+_NEW_GAPS = np.array([0.45, 0.45, 1, 1])  # times the weights between two sequences, as a profile knows the usual places
+_SURE = 0.9995
 _NONE = np.zeros(0, np.float32)
+
+
+class Matches(NamedTuple):
+    residues: Columns
+    columns: Columns
+    probabilities: Singles
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
     row: int
     columns: Columns  # of each residue, or INSERTED
+    posterior: Singles  # of that
+    certainty: Singles  # which also has the doubts of the row's relatives
+    rivals: Matches  # the posteriors of residues in other columns
     bits: float  # the log odds of homology
     relative: int  # the closest
     significant: bool  # whether that one alone shows homology
-    residues: Columns  # these three list the posterior probabilities of a residue in a column
-    places: Columns
-    probabilities: NDArray[np.float32]
 
-    def doubts(self) -> tuple[Columns, Floats, Floats]:
-        """Some columns, each with a chance that this row is right there; and for each residue, that of no column."""
-        chosen = self.columns[self.residues] == self.places
-        matched = self.columns[self.columns != INSERTED]
-        gapped = np.append(matched, INSERTED)[matched.searchsorted(self.places)] != self.places
-        right = np.where(chosen, self.probabilities, 1.0 - self.probabilities)[chosen | gapped]
-        unmatched = 1 - np.bincount(self.residues, self.probabilities, len(self.columns))
-        return self.places[chosen | gapped], right, np.maximum(unmatched, 0)
+    def matches(self) -> Matches:
+        """The chosen ones and their rivals."""
+        matched = np.flatnonzero(self.columns != INSERTED).astype(np.int32)
+        residues, columns, probabilities = self.rivals
+        return Matches(
+            np.append(matched, residues),
+            np.append(self.columns[matched], columns),
+            np.append(self.posterior[matched], probabilities),
+        )
+
+    def doubts(self) -> tuple[Columns, Singles]:
+        """Some columns, each with a chance that this row is right there."""
+        matched = self.columns != INSERTED
+        doubted, held = matched & (self.posterior < _SURE), self.columns[matched]
+        gapped = np.append(held, INSERTED)[held.searchsorted(self.rivals.columns)] != self.rivals.columns
+        columns = np.append(self.columns[doubted], self.rivals.columns[gapped])
+        return columns, np.append(self.posterior[doubted], 1 - self.rivals.probabilities[gapped])
+
+
+@dataclass(frozen=True, eq=False)
+class Placements:
+    """Of a batch. Arrays with a value for each residue hold the rows end to end."""
+
+    rows: Ints
+    starts: Ints  # of each row, and the end of the last
+    columns: Columns
+    posterior: Singles
+    certainty: Singles
+    rivals: Matches
+    bits: Floats
+    relatives: Ints
+    significant: NDArray[np.bool_]
+
+    def __iter__(self) -> Iterator[Placement]:
+        entries = np.append(0, np.bincount(self.owners(self.rivals.residues), minlength=len(self.rows)).cumsum())
+        for number, row in enumerate(self.rows.tolist()):
+            own, listed = slice(*self.starts[number : number + 2]), slice(*entries[number : number + 2])
+            residues, columns, probabilities = self.rivals
+            yield Placement(
+                row,
+                self.columns[own],
+                self.posterior[own],
+                self.certainty[own],
+                Matches(residues[listed] - np.int32(own.start), columns[listed], probabilities[listed]),
+                self.bits[number],
+                self.relatives[number],
+                self.significant[number],
+            )
+
+    def owners(self, residues: NDArray[np.integer]) -> Ints:
+        return self.starts.searchsorted(residues, "right") - 1
 
 
 @dataclass(frozen=True, eq=False)
 class Placer:
+    """A family's rows, and how they are scored."""
+
     rows: Sequence[Row]
     plan: Plan
     similarity: Similarity
     substitution: Substitution
     embedder: Embedder | None
     work: Work
+    phases: NDArray[np.int8] | None = None  # of the columns that a draft was given; with them, gaps are settled
 
     def place(self, draft: Draft, queries: Ints, seed: int = 0) -> Iterator[Placement]:
         """A query that is in the draft is left out of its own profile. A seed other than 0 draws at random."""
         if not len(queries):
             return
-        members, lengths = np.fromiter(draft.columns, np.intp)[:PROFILE_ROWS], self.similarity.lengths
-        profile, used = draft.only(members.tolist())
-        kept = np.append(used, INSERTED).astype(np.int32)
-        affordable = _CANDIDATE_CELLS / (lengths[queries].sum() * lengths[members].mean())
-        # Each candidate needs its context, so then the representatives and as many again have to do.
-        candidates = members[: max(_CANDIDATES, 2 * len(self.plan.backbone) if self.embedder else int(affordable))]
-        contexts = self.embedder.of_rows(candidates) if self.embedder else []
-        given = [
-            (self.rows[row].codes, self.rows[row].breaks, contexts[number] if number < len(contexts) else _NONE)
-            for number, row in enumerate(members)
-        ]
-        shares = self.substitution.shares
-        placer = _kernel.Placer(given, list(profile.columns.values()), profile.width, shares)
-        own_rows = {row: number for number, row in enumerate(profile.columns)}
-        done = 0
-        for batch in np.split(queries, np.flatnonzero(np.diff(lengths[queries].cumsum() // _BATCH_LETTERS)) + 1):
-            yield from self._place_batch(placer, batch, candidates, own_rows, kept, seed and seed + (done << 12))
+        letters, done = self.similarity.lengths[queries].cumsum(), 0
+        profile = Profile(self, draft, letters[-1])
+        for batch in np.split(queries, np.flatnonzero(np.diff(letters // _BATCH_LETTERS)) + 1):
+            yield from profile.place(self, batch, seed and seed + (done << 12))
             self.work.progress("placement", done := done + len(batch), len(queries))
 
-    def _place_batch(
-        self, placer: _kernel.Placer, batch: Ints, candidates: Ints, own_rows: dict[int, int], kept: Columns, seed: int
-    ) -> Iterator[Placement]:
-        comparison, each = self.similarity(batch, candidates), np.arange(len(batch))
+    def with_rows(self, more: Sequence[Row], work: Work) -> "Placer":
+        """With further rows after the family's own, which are scored in the same way."""
+        rows, similarity = [*self.rows, *more], self.similarity.with_sequences([row.codes for row in more], work)
+        embedder = self.embedder and self.embedder.with_rows(rows, work)
+        return replace(self, rows=rows, similarity=similarity, embedder=embedder, work=work)
+
+    def queries(self, batch: Ints, embedded: NDArray[np.bool_]) -> list[tuple[Codes, Sequence[int], Singles]]:
+        """As the kernel takes them. A fragment's ends are free. Embeddings know how other proteins end."""
+        rows = [self.rows[row] for row in batch.tolist()]
+        read = iter(self.embedder.of_rows(batch[embedded]) if self.embedder else ())
+        contexts = [next(read) if is_embedded else _NONE for is_embedded in embedded.tolist()]
+        shortest = least_length(self.plan.full_length) if self.embedder else math.inf
+        return [
+            (row.codes, row.breaks if len(row) >= shortest else sorted({0, *row.breaks, len(row)}), context)
+            for row, context in zip(rows, contexts, strict=True)
+        ]
+
+    def pair_models(self, distances: NDArray[np.floating], embedded: NDArray[np.bool_]) -> tuple[Singles, Ints, Floats]:
+        """Tables of odds; and for queries this far from their closest relatives, a table and gap weights each."""
+        odds, count = self.substitution.odds, len(distances)
+        if self.plan.route is Route.SATURATED:
+            return odds, np.full(count, DISTANCES.searchsorted(SATURATED_DISTANCE)), np.tile(SATURATED_GAPS, (count, 1))
+        if self.embedder:
+            beside = odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]] ** _LETTER_WEIGHT
+            tables = np.where(embedded, len(odds), DISTANCES.searchsorted(_REMOTE))
+            return np.concatenate([odds, beside]), tables, np.tile(_NEW_GAPS * EMBEDDED_GAPS, (count, 1))
+        return odds, DISTANCES.searchsorted(distances), _NEW_GAPS * usual_gap_weights(distances)
+
+
+class Profile:
+    """The first rows of a draft, ready for queries of about so many letters in all."""
+
+    def __init__(self, placer: Placer, draft: Draft, query_letters: float) -> None:
+        members = np.fromiter(draft.columns, np.intp)[:PROFILE_ROWS]
+        part, used = draft.only(members.tolist())
+        self._columns = np.append(used, INSERTED).astype(np.int32)
+        self._own_rows = {row: number for number, row in enumerate(part.columns)}
+        if placer.embedder:  # each candidate needs its context, so the representatives and as many again have to do
+            affordable = 2 * min(len(placer.plan.backbone), REPRESENTATIVES)
+        else:
+            affordable = int(_CANDIDATE_CELLS / (query_letters * placer.similarity.lengths[members].mean()))
+        self.candidates = members[: max(_CANDIDATES, affordable)]
+        contexts = placer.embedder.of_rows(self.candidates) if placer.embedder else []
+        given = [
+            ((placer.rows[row].codes, placer.rows[row].breaks, context), part.columns[row], draft.certainty[row])
+            for row, context in zip(members.tolist(), chain(contexts, repeat(_NONE)), strict=False)
+        ]
+        phases = np.zeros(0)
+        if placer.phases is not None:
+            phases = np.full(draft.width, _kernel.ADDED)
+            phases[draft.given] = placer.phases
+            phases = phases[used]
+        self._kernel = _kernel.Placer(given, part.width, placer.substitution.shares, phases)
+
+    def place(self, placer: Placer, batch: Ints, seed: int = 0) -> Placements:
+        candidates, each = self.candidates, np.arange(len(batch))
+        comparison = placer.similarity(batch, candidates)
         shared = comparison.shared * (batch[:, None] != candidates)
         relatives = np.argsort(-shared, axis=1, kind="stable")[:, :_RELATIVES]
         closest = relatives[:, 0]
         distances = np.clip(comparison.distances[each, closest], _CLOSEST, DISTANCES[-1])
         weights = (shared[each[:, None], relatives] / (shared[each, closest, None] + 1e-9)) ** 4
         # The farther off its relatives are, the more the whole family has to say.
-        family = np.clip(distances, 0.1, 0.5)[:, None]
+        family = np.clip(distances, 0.1, 0.7)[:, None]
         weights *= (1 - family) / np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        if self.plan.route is Route.SATURATED:
-            odds, tables = self.substitution.odds, np.full(len(batch), DISTANCES.searchsorted(SATURATED_DISTANCE))
-            gaps = np.tile(SATURATED_GAPS, (len(batch), 1))
-        elif self.embedder:
-            odds = self.substitution.odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]] ** _LETTER_WEIGHT
-            tables, gaps = np.zeros(len(batch), int), np.tile(EMBEDDED_GAPS, (len(batch), 1))
-        else:
-            odds, tables, gaps = self.substitution.odds, DISTANCES.searchsorted(distances), usual_gap_weights(distances)
         strength = comparison.strength[each, closest] * (candidates[closest] != batch)
-        vouched_for = np.isin(batch, self.plan.vouched_for)
-        contexts = self.embedder.of_rows(batch) if self.embedder else [_NONE] * len(batch)
-        rows = [self.rows[row] for row in batch]
-        columns, log_odds, residues, places, probabilities = placer.place(
-            [(row.codes, self._breaks(row), context) for row, context in zip(rows, contexts, strict=True)],
+        embedded = (distances > _REMOTE) & bool(placer.embedder)
+        columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
+            placer.queries(batch, embedded),
             relatives,
             np.hstack([weights, family]),
-            [own_rows.get(row, -1) for row in batch.tolist()],
-            (strength < STRONG) & ~vouched_for,
-            odds,
-            tables,
-            gaps,
+            [self._own_rows.get(row, -1) for row in batch.tolist()],
+            (strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for),
+            *placer.pair_models(distances, embedded),
             seed,
-            self.work.threads,
+            placer.work.threads,
         )
-        columns, places = kept[columns], kept[places]
-        starts = np.append(0, self.similarity.lengths[batch].cumsum())
-        entries = residues.searchsorted(starts)
-        for number, row in enumerate(batch.tolist()):
-            own = slice(*entries[number : number + 2])
-            yield Placement(
-                row,
-                columns[starts[number] : starts[number + 1]],
-                log_odds[number] / math.log(2) - _NOISE * max(len(rows[number]) - _QUIET_LENGTH, 0),
-                candidates[closest[number]],
-                strength[number] >= 1,
-                residues[own] - starts[number],
-                places[own],
-                probabilities[own],
-            )
-
-    def _breaks(self, row: Row) -> Sequence[int]:
-        """A fragment's ends are free. Embeddings know by themselves how other proteins end."""
-        if self.embedder and not self.plan.is_fragment(row):
-            return row.breaks
-        return sorted({0, *row.breaks, len(row)})
+        lengths = placer.similarity.lengths[batch]
+        return Placements(
+            batch,
+            np.append(0, lengths.cumsum()),
+            self._columns[columns],
+            posterior,
+            posterior * inherited,
+            Matches(residues, self._columns[places], probabilities),
+            log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0),
+            candidates[closest],
+            strength >= 1,
+        )

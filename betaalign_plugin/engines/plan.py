@@ -12,13 +12,13 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
 from betaalign_plugin.engines.substitution import Ints
-from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered, least_length
+from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered
 
 _CLOSE = 0.5  # substitutions per site, within which letters alone place a fragment surely
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
 _POOL_ROWS, _POOL_LETTERS = 600, 150_000  # among which representatives are chosen
-_ALL_PAIRS_ROWS, _REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
+_ALL_PAIRS_ROWS, REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
 
 class Route(StrEnum):
@@ -48,9 +48,6 @@ class Plan:
     def embeds(self) -> bool:
         return self.route in (Route.CONSISTENCY, Route.REPRESENTATIVES)
 
-    def is_fragment(self, row: Row) -> bool:
-        return bool(len(row) < least_length(self.full_length))
-
     def __str__(self) -> str:
         return f"{self.route}+placement" if len(self.placed) else str(self.route)
 
@@ -79,11 +76,28 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
     usual = np.zeros(len(rows), bool)
     if route in (Route.DECODER, Route.CONSISTENCY):  # all pairs are aligned in full, so only odd rows can go astray
         usual[vouched_for] = np.abs(lengths[vouched_for] - full_length) <= max(ONE_INDEL, full_length / 4)
-    placed = similarity.shuffled(np.delete(np.arange(len(rows)), backbone))
-    placed = placed[np.argsort(-np.minimum(lengths[placed], full_length), kind="stable")]
+    placed = _longest_first(np.delete(np.arange(len(rows)), backbone), similarity, full_length)
     return Plan(
         route, backbone, placed, full_length, family, survey.groups, pool, vouched_for, backbone[~usual[backbone]]
     )
+
+
+def plan_placement(given: Ints, others: Ints, similarity: Similarity, embedder: Embedder | None) -> Plan:
+    """For rows that are aligned already, and others to place among them."""
+    lengths, none = similarity.lengths, given[:0]
+    full_length = int(np.sort(lengths[given])[len(given) // 2])
+    rows = np.concatenate([given, others[lengths[others] > Embedder.SHORTEST]])
+    embeds = embedder and _is_remote_and_natural(rows, similarity, embedder)
+    placed = _longest_first(others, similarity, full_length)
+    groups = np.full(len(lengths), -1)
+    return Plan(
+        Route.REPRESENTATIVES if embeds else Route.CLADES, given, placed, full_length, given, groups, *[none] * 3
+    )
+
+
+def _longest_first(rows: Ints, similarity: Similarity, full_length: int) -> Ints:
+    rows = similarity.shuffled(rows)
+    return rows[np.argsort(-np.minimum(similarity.lengths[rows], full_length), kind="stable")]
 
 
 def _with_lone_domains(survey: Survey, embedder: Embedder) -> Ints:
@@ -138,6 +152,6 @@ def _is_remote_and_natural(rows: Ints, similarity: Similarity, embedder: Embedde
 
 
 def _representatives(rows: Ints, similarity: Similarity, full_length: int) -> tuple[Ints, Ints]:
-    pool = similarity.shuffled(rows)[: min(max(_POOL_LETTERS // full_length, _REPRESENTATIVES), _POOL_ROWS)]
+    pool = similarity.shuffled(rows)[: min(max(_POOL_LETTERS // full_length, REPRESENTATIVES), _POOL_ROWS)]
     merits = np.minimum(similarity.lengths[pool] / full_length, 1) ** 2
-    return np.sort(pool[medoids(similarity(pool, pool).distances, _REPRESENTATIVES, merits)]), pool
+    return np.sort(pool[medoids(similarity(pool, pool).distances, REPRESENTATIVES, merits)]), pool

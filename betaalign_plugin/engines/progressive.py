@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.engines.guide_tree import GuideTree
@@ -19,6 +21,7 @@ CLADES = 12  # aligned at once
 _FULL_EFFORT_ROWS = 64
 _ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
+_ALONE = 0.5  # partners that every residue is taken to have, so that a lone one has a confidence too
 
 AlignRows = Callable[[Sequence[Row], GuideTree, Work], Decoded]  # given the rows of some clades, and their tree
 
@@ -33,17 +36,20 @@ class Clade:
     held: Floats  # per letter of the row, the share of the clade with a letter there
     reached: Floats  # and the share that has begun and not yet ended
     confidence: Floats  # of all the clade's columns
+    depth: NDArray[np.floating]  # and their residues
 
     @classmethod
     def of_row(cls, row: Row) -> "Clade":
         ones = np.broadcast_to(1.0, len(row))
-        return cls(1, row, np.arange(len(row), dtype=np.int32), ones, ones, ones)
+        return cls(1, row, np.arange(len(row), dtype=np.int32), ones, ones, ones, ones)
 
 
 @dataclass(frozen=True, eq=False)
 class Merged:
     clade: Clade
     layout: Layout  # where the columns of each part went
+    agreement: list[Singles]  # for those, the confidence in that
+    outside: list[Singles]  # and the residues of other parts that they met
 
 
 def align_clades(
@@ -57,7 +63,7 @@ def align_clades(
 
         def sample(rows: Sequence[Row], _: GuideTree, share: Work) -> Decoded:
             (layout,) = sampler.align(rows, share, 1).ensemble
-            return Decoded(layout, layout.present().any(axis=0).astype(float))
+            return Decoded.sure(layout)
 
         return align_along(rows, tree, decoder.alphabet, sample, work).layout
 
@@ -82,7 +88,7 @@ def align_along(
         levels[heights[node]].append(node)
 
     clades: dict[int, Clade] = {}
-    layouts: dict[int, Layout] = {}
+    merges: dict[int, tuple[Layout, list[Singles], list[Singles]]] = {}
 
     def merge_node(node: int, share: Work) -> tuple[Merged, dict[int, int]]:
         crown, depths = tree.subtree(node, plan[node])
@@ -91,15 +97,22 @@ def align_along(
 
     for height in sorted(levels):
         for node, (merged, plan[node]) in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
-            clades[node], layouts[node] = merged.clade, merged.layout
-            work.progress("clades", len(layouts), len(nodes))
+            clades[node], merges[node] = merged.clade, (merged.layout, merged.agreement, merged.outside)
+            work.progress("clades", len(merges), len(nodes))
 
-    confidence = clades[tree.root].confidence
-    places = {tree.root: np.arange(len(confidence), dtype=np.int32)}
+    # From the root down: where each column ends up, and how many of its partners outside its clade are right.
+    root = clades[tree.root]
+    places = {tree.root: np.arange(len(root.confidence), dtype=np.int32)}
+    right = {tree.root: np.full(len(root.confidence), _ALONE, np.float32)}
     for node in nodes:
-        own = places.pop(node)
-        places |= {part: own[columns] for part, columns in zip(plan[node], layouts.pop(node).columns, strict=True)}
-    return Decoded(Layout([places[row] for row in range(len(rows))], len(confidence)), confidence)
+        own, beyond, (layout, agreement, outside) = places.pop(node), right.pop(node), merges.pop(node)
+        for part, columns, sureness, met in zip(plan[node], layout.columns, agreement, outside, strict=True):
+            places[part], right[part] = own[columns], sureness * (met + beyond[columns])
+    residues = []
+    for row, leaf in enumerate(rows):
+        inside = np.float32(leaf.depth - 1 if isinstance(leaf, Clade) else 0)
+        residues.append((right.pop(row) + inside) / np.float32(root.depth[places[row]] - 1 + _ALONE))
+    return Decoded(Layout([places[row] for row in range(len(rows))], len(root.confidence)), root.confidence, residues)
 
 
 def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, decoded: Decoded) -> Merged:
@@ -108,8 +121,13 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     layout, widened = _with_insertions(parts, decoded.layout)
     confidence = np.ones(layout.width)
     confidence[widened] = decoded.confidence
-    for part, columns in zip(parts, layout.columns, strict=True):
+    residues, agreement = np.zeros(layout.width, np.float32), []
+    for part, columns, sureness in zip(parts, layout.columns, decoded.residues, strict=True):
         confidence[columns] *= part.confidence
+        residues[columns] += part.depth
+        agreement.append(np.ones(len(columns), np.float32))
+        agreement[-1][part.columns] = sureness
+    outside = [residues[columns] - np.float32(part.depth) for part, columns in zip(parts, layout.columns, strict=True)]
 
     states = len(alphabet.states)
     counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
@@ -123,7 +141,9 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
     profile = (counts[kept] / held[kept, None]).astype(np.float32)
     row = Row(alphabet.consensus(profile), profile)
-    return Merged(Clade(size, row, widened[kept], held[kept], reached[kept], confidence), layout)
+    return Merged(
+        Clade(size, row, widened[kept], held[kept], reached[kept], confidence, residues), layout, agreement, outside
+    )
 
 
 def _as_clade(leaf: Row | Clade) -> Clade:

@@ -59,10 +59,7 @@ def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Re
         others = others[groups[others].argsort(kind="stable")]
         witnesses = others[np.arange(len(others)) - groups[others].searchsorted(groups[others]) < _WITNESSES]
         if members and len(witnesses):
-            family, best = (
-                Draft({row: draft.columns[row] for row in members}, draft.confidence),
-                np.full(len(sizes), -np.inf),
-            )
+            family, best = draft.among(members), np.full(len(sizes), -np.inf)
             np.maximum.at(best, groups[witnesses], [found.bits for found in placer.place(family, witnesses)])
             bits[others] = np.minimum(bits[others], best[groups[others]])
             related[others] = best[groups[others]] >= RELATED_BITS

@@ -26,6 +26,7 @@ def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
     if not gapped:
         return draft
     counts, columns, confidence = draft.counts(rows, codes), dict(draft.columns), draft.confidence.copy()
+    certainty = dict(draft.certainty)
     for row in gapped:
         own, letters = columns[row], rows[row].codes
         counts[own, letters] -= 1
@@ -36,8 +37,9 @@ def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
         columns[row] = new = lanes[places].astype(np.int32)
         touched = np.union1d(own[own != new], new[own != new])
         confidence[touched] = np.minimum(confidence[touched], _COIN_TOSS)
+        certainty[row] = np.where(own != new, np.minimum(certainty[row], _COIN_TOSS), certainty[row])
         counts[new, letters] += 1
-    return Draft(columns, confidence).only(columns)[0]
+    return Draft(columns, confidence, certainty).only(columns)[0]
 
 
 def _slide(places: Ints, cursor: int, letters: Codes, counts: NDArray[np.integer]) -> None:

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alignment import Layout, most_columns
+from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.check import check
 from betaalign_plugin.engines.consistency import align_representatives
@@ -28,8 +29,6 @@ from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.engines.unknown_runs import find_runs, with_runs, without_runs
 from betaalign_plugin.parallel import Work
 
-MOST_CELLS, MOST_WIDENING = 100_000_000, 3  # past both, the second in lengths of the longest row, insertions are packed
-
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
@@ -37,6 +36,7 @@ class Aligned:
 
     layout: Layout
     confidence: Floats
+    certainty: Sequence[Singles]
     ensemble: Iterable[Layout]
     relatedness: Relatedness
     unpacked_width: int | None  # if insertions had to be packed
@@ -64,6 +64,9 @@ class Job:
         self.plan = make_plan(known, self._similarity, segmenter, self._embedder)
         if self.plan.route is Route.SATURATED:
             self._similarity = Similarity(self._similarity.sequences, model.substitution, work, LENIENT)
+
+    def align(self) -> Aligned:
+        return self.complete(self.align_backbone(self.backbone_tree()))
 
     def use_backbone(self, distinct: Sequence[int]) -> None:
         """That of a split job, whose plan another processor may have rounded otherwise."""
@@ -125,7 +128,7 @@ class Job:
     def complete(self, backbone: Decoded, score_all: bool = False) -> Aligned:
         """Check the aligned backbone, and add the other rows."""
         plan = self.plan
-        draft, misplaced, bits = self._draft(backbone.layout, backbone.confidence), plan.placed[:0], dict[int, float]()
+        draft, misplaced, bits = self._draft(backbone), plan.placed[:0], dict[int, float]()
         if len(plan.backbone) > 1 and len(plan.checked):
             draft, misplaced, bits = check(draft, plan.checked, self._placer)
         if len(plan.backbone) > 1 and score_all and len(others := np.setdiff1d(plan.backbone, list(bits))):
@@ -138,25 +141,28 @@ class Job:
 
         def finished(draft: Draft) -> tuple[Draft, int | None]:
             draft, unpacked_width = draft.beside(foreign), None
-            if draft.width > max(MOST_CELLS // len(self.places), MOST_WIDENING * self._similarity.lengths.max()):
+            if draft.width > most_columns(len(self.places), self._similarity.lengths.max()):
                 packed = draft.packed(self.rows)
                 draft, unpacked_width = (packed, draft.width) if packed.width < draft.width else (draft, None)
             return (with_runs(draft, self.rows, self._runs) if any(self._runs) else draft), unpacked_width
 
         def sample(number: int, layout: Layout) -> Layout:
             seed = self.segmenter.decoder.seed * 1009 + number + 1
-            start = self._draft(layout, np.ones(layout.width))
+            start = self._draft(Decoded.sure(layout))
             kept = np.array([row for row in plan.placed.tolist() if row in draft.columns], np.intp)
             return self._layout(finished(self._grown(start, misplaced, kept, seed)[0])[0])
 
         whole, unpacked_width = finished(draft)
         ensemble = (sample(*each) for each in enumerate(backbone.ensemble))
-        return Aligned(self._layout(whole), whole.confidence, ensemble, relatedness.at(self.places), unpacked_width)
+        certainty = [whole.certainty.get(place, np.zeros(0, np.float32)) for place in self.places]
+        return Aligned(
+            self._layout(whole), whole.confidence, certainty, ensemble, relatedness.at(self.places), unpacked_width
+        )
 
-    def _draft(self, layout: Layout, confidence: Floats) -> Draft:
-        columns = dict(zip(self.plan.backbone.tolist(), layout.columns, strict=True))
-        # A profile is made of the first rows, so those should be a fair sample.
-        return Draft({row: columns[row] for row in self._similarity.shuffled(self.plan.backbone).tolist()}, confidence)
+    def _draft(self, backbone: Decoded) -> Draft:
+        """A profile is made of the first rows, so those should be a fair sample."""
+        rows = self.plan.backbone
+        return Draft.of(rows.tolist(), backbone).among(self._similarity.shuffled(rows).tolist())
 
     def _grown(self, draft: Draft, misplaced: Ints, others: Ints, seed: int = 0) -> tuple[Draft, dict[int, float]]:
         """Without those that show no homology, unless they are too short to show it, or were in the backbone."""
@@ -176,11 +182,11 @@ class Job:
         for group in _split_by(left, relatedness.groups[left]):
             if len(group) == 1:
                 length = len(self.rows[group[0]])
-                yield Draft({group[0]: np.arange(length, dtype=np.int32)}, np.ones(length))
+                yield Draft.of(group, Decoded.sure(Layout.of(np.ones((1, length), bool))))
                 continue
-            job = Job([self.rows[row].codes for row in group], self.segmenter, self.work)
-            aligned = job.complete(job.align_backbone(job.backbone_tree()))
-            yield Draft(dict(zip(group, aligned.layout.columns, strict=True)), aligned.confidence)
+            aligned = Job([self.rows[row].codes for row in group], self.segmenter, self.work).align()
+            columns = dict(zip(group, aligned.layout.columns, strict=True))
+            yield Draft(columns, aligned.confidence, dict(zip(group, aligned.certainty, strict=True)))
 
     def _layout(self, draft: Draft) -> Layout:
         empty: NDArray[np.int32] = np.zeros(0, np.int32)

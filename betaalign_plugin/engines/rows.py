@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes, Profile
 from betaalign_plugin.engines.substitution import Floats
 
@@ -31,8 +32,18 @@ class Row:
 class Decoded:
     layout: Layout
     confidence: Floats
+    residues: Sequence[Singles]  # the confidence of each row's
     ensemble: Iterable[Layout] = ()
     in_context: bool = False  # whether an encoder made it, in place of the decoder's network
+
+    @classmethod
+    def by_columns(cls, layout: Layout, confidence: Floats, pairs: Floats) -> "Decoded":
+        """Where nothing tells a column's residues apart."""
+        return cls(layout, confidence, [pairs[own].astype(np.float32) for own in layout.columns])
+
+    @classmethod
+    def sure(cls, layout: Layout) -> "Decoded":
+        return cls.by_columns(layout, np.ones(layout.width), np.ones(layout.width))
 
 
 def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], Decoded]) -> Decoded:
@@ -42,13 +53,19 @@ def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], De
         decoded = align(distinct)
     else:
         layout = Layout.of(np.ones((len(distinct), sum(map(len, distinct))), bool))
-        decoded = Decoded(layout, np.ones(layout.width), [layout] * draws)
+        decoded = replace(Decoded.sure(layout), ensemble=[layout] * draws)
 
     def restored(layout: Layout) -> Layout:
         columns = [*layout.columns, np.zeros(0, np.int32)]
         return Layout([columns[place] for place in places], layout.width)
 
-    return replace(decoded, layout=restored(decoded.layout), ensemble=map(restored, decoded.ensemble))
+    residues = [*decoded.residues, np.zeros(0, np.float32)]
+    return replace(
+        decoded,
+        layout=restored(decoded.layout),
+        residues=[residues[place] for place in places],
+        ensemble=map(restored, decoded.ensemble),
+    )
 
 
 def distinct_rows(rows: Sequence[Row]) -> tuple[list[Row], list[int]]:

@@ -5,6 +5,7 @@ alignment tells the deep branches, so the guide tree is built again from one, as
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ from betaalign_plugin.alignment import Layout, index_of
 from betaalign_plugin.engines.embeddings.scorer import perturbed
 from betaalign_plugin.engines.guide_tree import Distances, GuideTree, build_tree, distances_in
 from betaalign_plugin.engines.progressive import align_along
+from betaalign_plugin.engines.residues import confidence_by_posteriors
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import DISTANCES, Ints, Substitution
 from betaalign_plugin.parallel import Work
@@ -41,7 +43,7 @@ def align_saturated(
         )
 
     best = along_tree(())
-    return Decoded(best.layout, best.confidence, (along_tree((seed, draw)).layout for draw in range(draws)))
+    return replace(best, ensemble=(along_tree((seed, draw)).layout for draw in range(draws)))
 
 
 def _by_consistency(
@@ -60,5 +62,8 @@ def _by_consistency(
         hmms = hmms.in_context(perturbed(blank, noise), 1)
     posteriors = _kernel.Lookahead(hmms, np.full(count, 1 / count), np.zeros((count, count, 0)), work.threads)
     present = posteriors.progressive(tree.kinship)[:, None] >> np.arange(count) & 1 > 0
-    _, weakest, _, strongest_elsewhere = posteriors.support(index_of(present.T).T).T
-    return Decoded(Layout.of(present.T), np.clip(weakest * (1 - strongest_elsewhere), 0, 1).astype(float))
+    places = index_of(present.T).T
+    _, weakest, _, strongest_elsewhere = posteriors.support(places).T
+    confidence = np.clip(weakest * (1 - strongest_elsewhere), 0, 1).astype(float)
+    residues = confidence_by_posteriors(present.T, posteriors.agreement(places).T, confidence, False)
+    return Decoded(Layout.of(present.T), confidence, residues)

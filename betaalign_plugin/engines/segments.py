@@ -110,5 +110,6 @@ def concatenate(segments: Sequence[Decoded]) -> Decoded:
     return Decoded(
         side_by_side([segment.layout for segment in segments]),
         np.concatenate([segment.confidence for segment in segments]),
+        [np.concatenate(pieces) for pieces in zip(*(segment.residues for segment in segments), strict=True)],
         map(side_by_side, zip(*(segment.ensemble for segment in segments), strict=True)),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _ALL_PAIRS = 256  # up to so many sequences are compared once and for all
 _QUICK_CELLS, _LONGEST_SCORED = 2e9, 5000  # of local alignments
 _CHANCE_BITS, _SIGNIFICANT_BITS = -6.7, 8  # beyond log2 of a pair's cells: the usual score, and one in 10,000's
 _SKETCH_WORDS, _SKETCH_HITS = 40_000, 1e9
+ROUGH_SKETCH = 2000  # words, which do for finding relatives, though not for a tree
 _CLOSE = 0.12  # substitutions per site; farther apart, k-mers give a worse tree
 STRONG = 3  # a strength that leaves no doubt
 
@@ -49,7 +51,12 @@ class Similarity:
     """By Smith-Waterman scores; or by shared k-mers, where those are much quicker and say as much."""
 
     def __init__(
-        self, sequences: Sequence[Codes], substitution: Substitution, work: Work, scoring: Scoring | None = None
+        self,
+        sequences: Sequence[Codes],
+        substitution: Substitution,
+        work: Work,
+        scoring: Scoring | None = None,
+        words: int = _SKETCH_WORDS,
     ) -> None:
         self.sequences, self._substitution, self._threads = sequences, substitution, work.threads
         self.lengths = np.array([len(codes) for codes in sequences])
@@ -61,6 +68,7 @@ class Similarity:
         )
         self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
         self._all: Comparison | None = None
+        self._words_of = _word_sampling(self.lengths, self._of_bases, words)
         if not (self._by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
             self._by_words = np.median(self._words(sample, sample).distances) <= _CLOSE
@@ -71,6 +79,14 @@ class Similarity:
         if self._all:
             return Comparison(*(table[queries[:, None], targets] for table in self._all))
         return self._words(queries, targets) if self._by_words else self._scores(queries, targets)
+
+    def with_sequences(self, more: Sequence[Codes], work: Work) -> "Similarity":
+        """For comparing further sequences in the same way."""
+        longer = copy(self)
+        longer.sequences, longer._threads = [*self.sequences, *more], work.threads
+        longer._all = None if more else self._all
+        longer.lengths = np.append(self.lengths, np.fromiter(map(len, more), np.intp))
+        return longer
 
     def shuffled(self, rows: Ints) -> Ints:
         """An order by content is as good as random, and the same for any order of the input."""
@@ -107,16 +123,17 @@ class Similarity:
         odds = self._substitution.odds[np.searchsorted(DISTANCES, self._scoring.distance)]
         return np.asarray(np.rint(self._scoring.per_bit * np.log2(odds)), np.int16)
 
-    @cached_property
-    def _own_scores(self) -> Table:
-        scores = self._matrix.diagonal()[np.concatenate(self.sequences)]
-        sums = np.add.reduceat(scores, self.lengths.cumsum() - self.lengths, dtype=np.float32)
-        return np.minimum(sums, _kernel.HIGHEST_SCORE)
+    def _own_scores(self, rows: Ints) -> Table:
+        if not len(rows):
+            return np.zeros(0, np.float32)
+        scores, lengths = self._matrix.diagonal()[np.concatenate(self._of(rows))], self.lengths[rows]
+        return np.minimum(np.add.reduceat(scores, lengths.cumsum() - lengths, dtype=np.float32), _kernel.HIGHEST_SCORE)
 
     def _scores(self, queries: Ints, targets: Ints) -> Comparison:
         _, per_bit, gap_open, gap_extend = self._scoring
-        scores = _kernel.local_scores(*self._both(queries, targets), self._matrix, gap_open, gap_extend, self._threads)
-        most = np.minimum.outer(self._own_scores[queries], self._own_scores[targets])
+        both = self._of(queries), self._of(targets)
+        scores = _kernel.local_scores(*both, self._matrix, gap_open, gap_extend, self._threads)
+        most = np.minimum.outer(self._own_scores(queries), self._own_scores(targets))
         scores = np.where(queries[:, None] == targets, most, scores)
         cells = np.add.outer(*(np.log2(self.lengths[rows], dtype=np.float32) for rows in (queries, targets)))
         chance = per_bit * np.maximum(cells + _CHANCE_BITS, 0) * (self._scoring is not LENIENT)
@@ -126,12 +143,8 @@ class Similarity:
         return Comparison(shared, distances, scores / (per_bit * (cells + _SIGNIFICANT_BITS)))
 
     def _words(self, queries: Ints, targets: Ints) -> Comparison:
-        variety, longest = (3.7 if self._of_bases else 14), int(self.lengths.max())
-        k = min(math.ceil(math.log(50 * longest, variety)), 31 if self._of_bases else 12)
-        step = 1 + int(
-            max(longest / _SKETCH_WORDS, min(self.lengths.sum() * _ALL_PAIRS / _SKETCH_HITS, longest / 1000))
-        )
-        counts, sizes = _kernel.shared_words(*self._both(queries, targets), self.states, k, step, self._threads)
+        variety, k, step = self._words_of
+        counts, sizes = _kernel.shared_words(self._of(queries), self._of(targets), self.states, k, step, self._threads)
         mine, yours = sizes[: len(queries), None], sizes[len(queries) :]
         chance = mine * yours * (step / variety**k)
         shared = np.maximum(counts - chance, 0.5)
@@ -139,8 +152,16 @@ class Similarity:
         # Chance matches come in runs, and a biased composition gives more of them.
         return Comparison(shared, distances, counts / (2 * chance + 6 * np.sqrt(chance) + k / step + 2))
 
-    def _both(self, queries: Ints, targets: Ints) -> tuple[list[Codes], list[Codes]]:
-        return [self.sequences[row] for row in queries], [self.sequences[row] for row in targets]
+    def _of(self, rows: Ints) -> list[Codes]:
+        return [self.sequences[row] for row in rows.tolist()]
+
+
+def _word_sampling(lengths: Ints, of_bases: bool, words: int) -> tuple[float, int, int]:
+    """The effective size of the alphabet, the length of a k-mer, and of how many one is kept."""
+    variety, longest = (3.7 if of_bases else 14), int(lengths.max())
+    k = min(math.ceil(math.log(50 * longest, variety)), 31 if of_bases else 12)
+    step = max(longest / words, min(lengths.sum() * _ALL_PAIRS / _SKETCH_HITS, longest / 1000))
+    return variety, k, 1 + int(step)
 
 
 def medoids(distances: Table, count: int, merits: NDArray[np.floating]) -> Ints:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
-from betaalign_plugin.engines.codon_states import CodonStates
+from betaalign_plugin.engines.codon_states import are_states_telling, job_of_states
 from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.embeddings.esm_files import FILES
 from betaalign_plugin.engines.engine import DEFAULT_DRAWS, Engine, Request, Result
@@ -33,12 +33,15 @@ class StandardEngine(Engine):
             raise OptionError("`device` cuda is for protein-esm and transformers; other models run on the CPU")
         self._options = options
         self._given = [(name, model.with_language_model(esm_dir, "cuda" if on_gpu else "cpu")) for name, model in given]
-        self._shipped, self._codon_states = cache(load_model), cache(CodonStates)
+        self._shipped = cache(load_model)
         self.files = [*model_files(options.model), *(esm_dir / name for name in FILES if esm_dir)]
         self.may_fork = not on_gpu
 
     def align(self, family: Family, request: Request, warn: Warn) -> Result:
-        job = self._job_of_codons(family, request.work) or self.job(family, request.work)
+        if family.genes and are_states_telling(family.genes, (segmenter := self.segmenter(family)).decoder):
+            job = job_of_states(family.genes, segmenter, request.work)
+        else:
+            job = self.job(family, request.work)
         tree = job.backbone_tree(request.tree)
         draws = (self._options.samples or DEFAULT_DRAWS) if request.ensemble else 0
         result = self.result_of(family, job, job.complete(job.align_backbone(tree, draws), request.scores), warn)
@@ -53,7 +56,7 @@ class StandardEngine(Engine):
             )
         return Result(
             family,
-            family.alignment(aligned.layout, aligned.confidence),
+            family.alignment(aligned.layout, aligned.confidence, aligned.certainty),
             self.models_for(family)[0],
             map(family.alignment, aligned.ensemble),
             route=str(job.plan),
@@ -84,18 +87,6 @@ class StandardEngine(Engine):
     def segmenter(self, family: Family) -> Segmenter:
         options = self._options
         return Segmenter(Decoder(self.models_for(family)[1], options.samples, options.seed), options.segment_size)
-
-    def _job_of_codons(self, family: Family, work: Work) -> Job | None:
-        """Where synonymous differences have something to tell. ESM-2 knows only amino acids."""
-        segmenter, genes = self.segmenter(family), family.genes
-        if not genes or any(model.weights for model in segmenter.decoder.models):
-            return None
-        states = self._codon_states(genes.code)
-        if not states.are_telling(genes.codons, segmenter.decoder):
-            return None
-        return Job(
-            list(map(states.encode, genes.codons)), replace(segmenter, decoder=states.decoder(segmenter.decoder)), work
-        )
 
 
 def _warn_of_strangers(family: Family, relatedness: Relatedness, warn: Warn) -> None:

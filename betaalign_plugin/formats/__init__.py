@@ -5,7 +5,7 @@ from betaalign_plugin.formats.inference import check_letters, infer_alphabet
 from betaalign_plugin.formats.limits import Limits
 from betaalign_plugin.formats.output import binary_output, check_distinct, check_writable, text_output
 from betaalign_plugin.formats.reading import read_alignment, read_records
-from betaalign_plugin.formats.writing import Format, write_alignment, write_confidence, write_ensemble, write_fasta
+from betaalign_plugin.formats.writing import Format, write_alignment, write_ensemble, write_fasta
 
 __all__ = [
     "Format",
@@ -22,7 +22,6 @@ __all__ = [
     "stem",
     "text_output",
     "write_alignment",
-    "write_confidence",
     "write_ensemble",
     "write_fasta",
 ]

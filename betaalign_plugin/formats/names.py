@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from betaalign_plugin.errors import Warn, ignore, quoted
+from betaalign_plugin.errors import Warn, ignore, printable, quoted
 
+_FORMULA = re.compile(r"^(?= *[=+@-])")
 # Readers take a line that starts with one of these for markup.
 _RESERVED = re.compile(r"[#>]|//|(?:CLUSTALW?|MUSCLE|PROBCONS|MSAPROBS|Kalign|Biopython)$")
 _SHOWN_CHANGES = 24
@@ -21,6 +22,17 @@ def split_header(header: str) -> tuple[str, str]:
 def one_word(header: str) -> str:
     name = _readable(split_header(header)[0]) or "unnamed"
     return f"_{name}" if _RESERVED.match(name) else name
+
+
+def as_text(text: str) -> str:
+    """For a cell of a table. A leading apostrophe keeps a spreadsheet from running it as a formula."""
+    return _FORMULA.sub("'", printable(text))
+
+
+def name_in_table(header: str) -> str:
+    """Quoted if readers of TSV would take it to open a quotation."""
+    name = as_text(split_header(header)[0])
+    return '"' + name.replace('"', '""') + '"' if name.startswith('"') else name
 
 
 def quotable(header: str) -> str:

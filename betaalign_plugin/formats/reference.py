@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from betaalign_plugin.alignment.reference import DASH, Letters, Markup, Reference, is_lower, is_upper
+from betaalign_plugin.alignment.markup import Markup
+from betaalign_plugin.alignment.reference import DASH, Letters, Reference, is_lower, is_upper
 from betaalign_plugin.errors import InputError, LimitError, Warn, ignore, located, quoted, record_label
 from betaalign_plugin.formats.detection import detect
 from betaalign_plugin.formats.limits import Limits
@@ -14,22 +15,27 @@ from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.formats.reading import rows_in
 from betaalign_plugin.formats.text import input_name, read_chunks
 
-MAX_REFERENCE_CELLS = 50_000_000
-_LIMITS = Limits(rows=200_000, length=100_000, letters=MAX_REFERENCE_CELLS)
+MAX_REFERENCE_CELLS = 500_000_000
+_LIMITS = Limits(rows=1_000_000, length=10_000_000, letters=MAX_REFERENCE_CELLS)
 _MARKUP = re.compile(r"#=(?:(G[SR])\s+(\S+)|(G[FC]))\s+(\S+)\s*(.*)")
 
 
-def read_reference(path: Path, warn: Warn = ignore) -> Reference:
+def read_reference(path: Path, warn: Warn = ignore, limits: Limits = _LIMITS) -> Reference:
     with located(input_name(path)):
         chunks = list(read_chunks(path, _LIMITS))
-        headers, rows = zip(*rows_in(iter(chunks), _LIMITS, warn), strict=True)
+        headers, rows = zip(*rows_in(iter(chunks), limits, warn), strict=True)
         format_name, start = detect(chunks[0])
-        letters = _table(headers, rows, format_name == "FASTA", warn)
+        letters = letter_table(headers, rows, format_name == "FASTA", warn)
         markup = _markup("".join(chunks)[start:], headers, letters.shape[1]) if format_name == "Stockholm" else []
-    return Reference(headers, letters, markup)
+        phases = None
+        if format_name in ("GenBank", "EMBL"):
+            from betaalign_plugin.formats.parsers.features import phases_in
+
+            phases = phases_in("".join(chunks)[start:], format_name, letters.shape[1], warn)
+    return Reference(headers, letters, markup, phases)
 
 
-def _table(headers: Sequence[str], texts: Sequence[str], may_be_a2m: bool, warn: Warn) -> Letters:
+def letter_table(headers: Sequence[str], texts: Sequence[str], may_be_a2m: bool, warn: Warn) -> Letters:
     rows = _with_blanks_fitted([np.frombuffer(text.encode("ascii"), np.uint8) for text in texts], may_be_a2m)
     odd = next((position for position, row in enumerate(rows) if len(row) != len(rows[0])), None)
     if may_be_a2m and _is_a2m_without_dots(rows):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from betaalign_plugin.alignment.reference import Markup, Reference
+from betaalign_plugin.alignment.markup import Markup
+from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import ALPHABETS, Alphabet
 from betaalign_plugin.engines.model import Tensors, pack, part, substitution_of, unpack
 from betaalign_plugin.engines.substitution import DISTANCES, Substitution

@@ -78,20 +78,24 @@ class Clades:
     def join(self, rows: Sequence[Row], aligned: Sequence[Decoded], segmenter: Segmenter, work: Work) -> Decoded:
         tree, alphabet = GuideTree(self.joins), segmenter.decoder.alphabet
         members = {node: tree.subtree(node)[1] for node in self.nodes}
-        layouts = {node: part.layout for node, part in zip(self.nodes, aligned, strict=True)}
+        parts = dict(zip(self.nodes, aligned, strict=True))
         clades = {
             node: merge([Clade.of_row(rows[row]) for row in depths], list(depths.values()), alphabet, part).clade
             for (node, depths), part in zip(members.items(), aligned, strict=True)
         }
         crown, tips = tree.subtree(tree.root, members)
         if len(tips) == 1:
-            joined = replace(aligned[0], layout=Layout.of(np.ones((1, aligned[0].layout.width), bool)))
+            whole = Decoded.sure(Layout.of(np.ones((1, aligned[0].layout.width), bool)))
+            joined = replace(whole, confidence=aligned[0].confidence)
         else:
             joined = align_clades([clades.get(tip) or rows[tip] for tip in tips], crown, segmenter, work)
         columns = dict(zip(tips, joined.layout.columns, strict=True))
+        residues = dict(zip(tips, joined.residues, strict=True))
         for node, depths in members.items():
-            columns |= {row: columns[node][own] for row, own in zip(depths, layouts[node].columns, strict=True)}
-        return replace(joined, layout=Layout([columns[row] for row in range(len(rows))], joined.layout.width))
+            for row, own, within in zip(depths, parts[node].layout.columns, parts[node].residues, strict=True):
+                columns[row], residues[row] = columns[node][own], residues[node][own] * within
+        layout = Layout([columns[row] for row in range(len(rows))], joined.layout.width)
+        return Decoded(layout, joined.confidence, [residues[row] for row in range(len(rows))])
 
 
 Division = Segments | Clades

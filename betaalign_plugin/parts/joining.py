@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alignment.confidence import certainty_from
 from betaalign_plugin.engines.codon_states import job_of_states
-from betaalign_plugin.engines.engine import Result
+from betaalign_plugin.engines.engine import Request, Result
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.standard import StandardEngine
 from betaalign_plugin.errors import InputError, Warn, located, quoted, some
 from betaalign_plugin.formats import files_by_stem, read_alignment
 from betaalign_plugin.formats.confidence import read_confidence
 from betaalign_plugin.formats.folders import only_alignment
-from betaalign_plugin.parallel import Work
 from betaalign_plugin.parts.manifest import Manifest
 from betaalign_plugin.parts.splitting import parts_of
 
@@ -45,15 +45,19 @@ class AlignedPart:
         alignment = read_alignment(self.alignment)
         with located(self.alignment):
             layout = _layout_of(self.records, alignment)
-        confidence = read_confidence(self.confidence, layout.width) if with_confidence else np.ones(layout.width)
-        return _by_codons(layout, confidence) if self.has_codons else Decoded(layout, confidence)
+        table = (
+            read_confidence(self.confidence, layout.width) if with_confidence else {"confidence": np.ones(layout.width)}
+        )
+        confidence, pairs = table["confidence"], np.max(list(table.values()), axis=0)
+        layout, kept = _by_codons(layout) if self.has_codons else (layout, np.arange(layout.width))
+        return Decoded.by_columns(layout, confidence[kept], pairs[kept])
 
 
 def join_parts(
-    manifest: Manifest, engine: StandardEngine, parts: Sequence[AlignedPart], work: Work, warn: Warn
+    manifest: Manifest, engine: StandardEngine, parts: Sequence[AlignedPart], request: Request, warn: Warn
 ) -> Result:
     """The alignment has confidences if every part has."""
-    with_confidence = all(part.confidence.exists() for part in parts)
+    with_confidence, work = all(part.confidence.exists() for part in parts), request.work
     family, rows = manifest.family, [row for row, _ in manifest.divided]
     if family.genes and manifest.by_states:
         job = job_of_states(family.genes, engine.segmenter(family), work)
@@ -62,22 +66,28 @@ def join_parts(
     joined = manifest.division.join(rows, [part.read(with_confidence) for part in parts], job.segmenter, work)
     if manifest.backbone:
         job.use_backbone(manifest.backbone)
-        result = engine.result_of(family, job, job.complete(joined), warn)
+        result = engine.result_of(family, job, job.complete(joined, request.scores), warn)
     else:
         layout = Layout([*joined.layout.columns, np.zeros(0, np.int32)], joined.layout.width)
-        layout = Layout([layout.columns[job.order[place] if place >= 0 else -1] for place in job.places], layout.width)
-        result = Result(
-            family, family.alignment(layout, joined.confidence), engine.models_for(family)[0], route=str(job.plan)
-        )
-    return result if with_confidence else replace(result, alignment=replace(result.alignment, confidence=None))
+        rows_of = [job.order[place] if place >= 0 else -1 for place in job.places]
+        layout = Layout([layout.columns[row] for row in rows_of], layout.width)
+        residues = [*joined.residues, np.zeros(0, np.float32)]
+        certainty = certainty_from([residues[row] for row in rows_of], layout.columns, layout.width)
+        alignment = family.alignment(layout, joined.confidence, certainty)
+        result = Result(family, alignment, engine.models_for(family)[0], route=str(job.plan))
+    return (
+        result
+        if with_confidence
+        else replace(result, alignment=replace(result.alignment, confidence=None, certainty=None))
+    )
 
 
-def _by_codons(layout: Layout, confidence: NDArray[np.float64]) -> Decoded:
+def _by_codons(layout: Layout) -> tuple[Layout, NDArray[np.int32]]:
     """A codon goes where its middle base does, since a part on its own may be read in another frame here and there."""
     middles = [columns[1::3] // 3 for columns in layout.columns]
     used = np.unique(np.concatenate(middles))
     columns = [used.searchsorted(own).astype(np.int32) for own in middles]
-    return Decoded(Layout(columns, len(used)), confidence[3 * used])
+    return Layout(columns, len(used)), 3 * used
 
 
 def _layout_of(records: Sequence[Record], alignment: Alignment) -> Layout:

@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alignment.confidence import Floats, Singles
+from betaalign_plugin.alignment.reference import DASH, Letters
 from betaalign_plugin.alphabet import NUCLEOTIDE, Codes
 from betaalign_plugin.errors import InputError
 from betaalign_plugin.prepare.frameshifts import find_phases
@@ -77,6 +79,13 @@ class GeneticCode:
 
     def is_end(self, codon: int) -> bool:
         return bool(self.ends[self.readings[codon]].all())
+
+    def translated(self, bases: Letters) -> Letters:
+        """Of rows in frame, with a gap for three gaps, and X for a codon that lacks a base."""
+        codes = NUCLEOTIDE.encode(bases.tobytes().replace(b"-", b"N").decode())
+        gaps = (bases == DASH).reshape(-1, 3)
+        letters = np.where(gaps.any(axis=1), np.uint8(ord("X")), self.letters[codons_of(codes)])
+        return np.where(gaps.all(axis=1), np.uint8(DASH), letters).reshape(*bases.shape[:-1], -1)
 
     def stops(self, codons: Codons) -> NDArray[np.bool_]:
         return np.asarray(self.letters[codons] == ord(_STOP))
@@ -153,16 +162,6 @@ class Genes:
         ]
 
     @cached_property
-    def broken(self) -> list[NDArray[np.bool_]]:
-        """Of each base: whether its codon lacks a base, or is an inner stop."""
-        broken = []
-        for places, codons in zip(self.places, self._before_stop, strict=True):
-            faulty = np.bincount(places // 3) < 3
-            faulty[: len(codons)] |= self.code.stops(codons)
-            broken.append(faulty[places // 3])
-        return broken
-
-    @cached_property
     def faults(self) -> list[list[Fault]]:
         """In the order of the bases."""
         return list(map(self._faults_of, range(len(self.records))))
@@ -171,7 +170,9 @@ class Genes:
         """For the column of `--scores`."""
         return ["; ".join(f"{kind} at {position}" for position, kind in own) for own in self.faults]
 
-    def spread(self, layout: Layout, confidence: NDArray[np.float64] | None = None) -> Alignment:
+    def spread(
+        self, layout: Layout, confidence: Floats | None = None, certainty: Sequence[Singles] | None = None
+    ) -> Alignment:
         """From an alignment of the proteins: three columns for each of its own, and three more for any final stops."""
         columns = [
             (3 * np.append(own, layout.width)[places // 3] + places % 3).astype(np.int32)
@@ -180,7 +181,11 @@ class Genes:
         width = layout.width + any(len(own) and own[-1] >= 3 * layout.width for own in columns)
         if confidence is not None:  # the stops are as sure as the column before them
             confidence = np.append(confidence, confidence[-1])[:width].repeat(3)
-        return Alignment(self.records, Layout(columns, 3 * width), confidence)
+        if certainty is not None:
+            certainty = [
+                np.append(own, np.float32(1))[places // 3] for own, places in zip(certainty, self.places, strict=True)
+            ]
+        return Alignment(self.records, Layout(columns, 3 * width), confidence, certainty)
 
     @cached_property
     def _is_full_length(self) -> NDArray[np.bool_]:

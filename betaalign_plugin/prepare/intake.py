@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alignment.confidence import Floats, Singles
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
 from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
@@ -33,9 +31,13 @@ class Family:
         """What an engine aligns."""
         return (self.genes.proteins, PROTEIN) if self.genes else (self.records, self.alphabet)
 
-    def alignment(self, layout: Layout, confidence: NDArray[np.float64] | None = None) -> Alignment:
+    def alignment(
+        self, layout: Layout, confidence: Floats | None = None, certainty: Sequence[Singles] | None = None
+    ) -> Alignment:
         """From the columns of the residues."""
-        return self.genes.spread(layout, confidence) if self.genes else Alignment(self.records, layout, confidence)
+        if self.genes:
+            return self.genes.spread(layout, confidence, certainty)
+        return Alignment(self.records, layout, confidence, certainty)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Intake:
             check_letters(records, alphabet)
         else:
             alphabet = infer_alphabet(records)
-        _warn_of_oddities(records, warn)
+        warn_of_oddities(records, warn)
         if alphabet is not NUCLEOTIDE:
             if self.genetic_code:
                 raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
@@ -114,7 +116,7 @@ def _check_size(records: Sequence[Record]) -> None:
         raise InputError("no record has any letters")
 
 
-def _warn_of_oddities(records: Sequence[Record], warn: Warn) -> None:
+def warn_of_oddities(records: Sequence[Record], warn: Warn) -> None:
     counts = Counter(split_header(record.header)[0] for record in records)
     if repeated := [quoted(name) for name, count in counts.items() if count > 1]:
         warn(f"duplicate names, whose records are all kept: {some(repeated)}")

@@ -13,7 +13,6 @@ from betaalign_plugin.errors import printable
 from betaalign_plugin.report.colours import groups
 from betaalign_plugin.report.findings import Report
 from betaalign_plugin.report.labels import labels
-from betaalign_plugin.report.residues import Floats
 
 # A browser holds two bytes a cell, and scrolls no further than about 17 million pixels.
 MAX_CELLS, MAX_ROWS, MAX_COLUMNS = 20_000_000, 100_000, 500_000
@@ -67,7 +66,7 @@ def packed(report: Report, extent: Extent, names: Names) -> str:
         columns = alignment.layout.columns[row]
         columns = columns[columns < width]
         letters[place, columns] = np.frombuffer(alignment.records[row].letters[: len(columns)].encode(), np.uint8)
-        confidences[place, columns] = _percent(report.residues[row][: len(columns)])
+        confidences[place, columns] = _percent(alignment.residue_confidence(row)[: len(columns)])
     kept = np.ones(width) if report.kept is None else report.kept.astype(float)
     measures = (report.pairs, alignment.confidence, census.occupancy, census.conservation, kept)
     tracks = [_percent(measure[:width]) for measure in measures]
@@ -92,5 +91,5 @@ def packed(report: Report, extent: Extent, names: Names) -> str:
     return b64encode(gzip.compress(data, 4, mtime=0)).decode()
 
 
-def _percent(values: Floats) -> NDArray[np.uint8]:
+def _percent(values: NDArray[np.floating]) -> NDArray[np.uint8]:
     return np.nan_to_num(np.rint(100 * values), nan=_UNDEFINED).astype(np.uint8)

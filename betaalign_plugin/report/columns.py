@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.confidence import Floats
 from betaalign_plugin.alphabet import Alphabet, Codes
-from betaalign_plugin.report.residues import Floats
 
 _BARS = "▁▂▃▄▅▆▇█"
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.confidence import Floats
 from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.report.columns import Census, bars
-from betaalign_plugin.report.regions import SURE, Region, doubtful_regions
-from betaalign_plugin.report.residues import Floats, ResidueConfidence, sample_count
+from betaalign_plugin.report.regions import SURE, Region, doubtful_regions, sample_count
 from betaalign_plugin.report.suspects import Suspect, suspects
 
 _OUTLINE_WIDTH = 40
@@ -39,7 +39,6 @@ class Report:
     alignment: Alignment
     census: Census
     pairs: Floats  # per column, the expected share of its residue pairs that are right; NaN under two residues
-    residues: ResidueConfidence
     regions: list[Region]
     suspects: list[Suspect]
     samples: int
@@ -63,13 +62,12 @@ class Report:
         warnings: Sequence[str] = (),
     ) -> Self:
         """From an alignment before any masking, whose columns are then `kept` or not. Few `samples` are read."""
-        confidence = alignment.confidence
-        assert confidence is not None
+        assert alignment.scores
+        confidence, pairs, _ = alignment.scores
         layouts = [sample.layout for sample in islice(samples, sample_count(alignment.records))]
-        census, residues = Census.of(alignment, alphabet), ResidueConfidence(alignment, layouts)
-        pairs = _column_means(alignment, census, residues)
-        regions = doubtful_regions(alignment, census, pairs, residues, layouts)
-        odd = suspects(alignment, census, residues, reversed_rows)
+        census = Census.of(alignment, alphabet)
+        regions = doubtful_regions(alignment, census, pairs, layouts)
+        odd = suspects(alignment, census, reversed_rows)
         summary = Summary(
             alphabet.name,
             len(alignment.records),
@@ -80,13 +78,4 @@ class Report:
             len(odd),
             bars(pairs, _OUTLINE_WIDTH),
         )
-        return cls(
-            name, summary, alignment, census, pairs, residues, regions, odd, len(layouts), models, route, kept, warnings
-        )
-
-
-def _column_means(alignment: Alignment, census: Census, residues: ResidueConfidence) -> Floats:
-    totals = np.zeros(alignment.layout.width)
-    for row, columns in enumerate(alignment.layout.columns):
-        totals[columns] += residues[row]
-    return totals / np.where(census.depth > 1, census.depth, np.nan)
+        return cls(name, summary, alignment, census, pairs, regions, odd, len(layouts), models, route, kept, warnings)

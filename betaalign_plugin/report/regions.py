@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from betaalign_plugin.alignment import Alignment, Layout
+from betaalign_plugin.alignment import Alignment, Layout, Record
+from betaalign_plugin.alignment.confidence import Floats
+from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.report.columns import Census
 from betaalign_plugin.report.panels import Version, versions
-from betaalign_plugin.report.residues import Floats, ResidueConfidence
 
+MAX_SAMPLED_LETTERS = 10_000_000
+_QUICKLY_ALIGNED = 50_000  # letters
 SURE = 0.9  # the share of right pairs from which a column is not called doubtful
 _REGIONS = 5
 _REACH, _CONTEXT = 12, 3  # columns on each side: of a region's worst, and of the region
@@ -27,16 +30,24 @@ class Region:
     alternatives: list[Version]
 
 
-def doubtful_regions(
-    alignment: Alignment, census: Census, pairs: Floats, residues: ResidueConfidence, samples: Sequence[Layout]
-) -> list[Region]:
+def sample_count(records: Sequence[Record]) -> int:
+    """How many sampled alignments give the alternatives. With many rows, each costs as much as the alignment did."""
+    letters = sum(len(record.letters) for record in records)
+    if letters > MAX_SAMPLED_LETTERS:
+        return 0
+    if len(records) <= DECODER_ROWS:
+        return 16
+    return 4 if letters <= _QUICKLY_ALIGNED else 2
+
+
+def doubtful_regions(alignment: Alignment, census: Census, pairs: Floats, samples: Sequence[Layout]) -> list[Region]:
     """The worst first, by the number of residues that are expected to be misplaced."""
 
     def region(start: int, stop: int) -> Region:
         window = range(max(start - _CONTEXT, 0), min(stop + _CONTEXT, len(pairs)))
         bounds = np.array([window.start, window.stop], np.int32)
         pieces = [slice(*columns.searchsorted(bounds)) for columns in alignment.layout.columns]
-        rows = _telling_rows(alignment.layout, residues, pieces)
+        rows = _telling_rows(alignment, pieces)
         chosen, *alternatives = versions(alignment, samples, rows, window)
         share = census.pooled(pairs, slice(start, stop))
         assert share is not None
@@ -62,15 +73,15 @@ def _spans(doubt: Floats, pairs: Floats) -> Iterator[tuple[int, int]]:
         yield start, stop + 1
 
 
-def _telling_rows(layout: Layout, residues: ResidueConfidence, pieces: Sequence[slice]) -> list[int]:
+def _telling_rows(alignment: Alignment, pieces: Sequence[slice]) -> list[int]:
     """All rows if they are few. Otherwise the most doubtful, of differing gaps, and some that are full and sure."""
     if len(pieces) <= _ROWS:
         return list(range(len(pieces)))
-    sure = np.array([residues[row][piece].sum() for row, piece in enumerate(pieces)])
+    sure = np.array([alignment.residue_confidence(row)[piece].sum() for row, piece in enumerate(pieces)])
     doubt = np.array([piece.stop - piece.start for piece in pieces]) - sure
     seen = Counter[bytes]()
     for row in np.argsort(-doubt, kind="stable"):
-        seen[gaps := layout.columns[row][pieces[row]].tobytes()] += 1
+        seen[gaps := alignment.layout.columns[row][pieces[row]].tobytes()] += 1
         doubt[row] /= seen[gaps]
     doubtful = np.argsort(-doubt, kind="stable")[: _ROWS - _SURE_ROWS]
     sure[doubtful] = -1

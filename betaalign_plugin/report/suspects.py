@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.confidence import Floats
 from betaalign_plugin.report.columns import Census
-from betaalign_plugin.report.residues import Floats, ResidueConfidence
 
 _SHORT, _LONG = 0.5, 2  # times the median length
 _AMBIGUOUS = 0.2  # of a row's letters
@@ -22,14 +22,10 @@ class Suspect:
     reasons: list[str]
 
 
-def suspects(
-    alignment: Alignment, census: Census, residues: ResidueConfidence, reversed_rows: Collection[int]
-) -> list[Suspect]:
+def suspects(alignment: Alignment, census: Census, reversed_rows: Collection[int]) -> list[Suspect]:
     """Those with the most reasons first."""
     lengths = np.array([len(record.letters) for record in alignment.records])
-    identity, confidence, ambiguous = np.transpose(
-        [_means(alignment, census, residues, row) for row in range(len(lengths))]
-    )
+    identity, confidence, ambiguous = np.transpose([_means(alignment, census, row) for row in range(len(lengths))])
     length, usual_identity, usual_confidence = (np.median(x[lengths > 0]) for x in (lengths, identity, confidence))
     unlike, doubtful = (_far_below(values, lengths > 0) for values in (identity, confidence))
     turned = set(reversed_rows)
@@ -54,15 +50,15 @@ def suspects(
     return sorted(found, key=lambda suspect: -len(suspect.reasons))
 
 
-def _means(alignment: Alignment, census: Census, residues: ResidueConfidence, row: int) -> tuple[float, float, float]:
+def _means(alignment: Alignment, census: Census, row: int) -> tuple[float, float, float]:
     """Over a row's residues: the share of their partners that have the same letter, confidence, and ambiguity."""
     states, columns = census.states(alignment.records[row].letters), alignment.layout.columns[row]
     known = states < len(census.alphabet.states)
     alike = (census.counts[states, columns] - 1) / np.maximum(census.depth[columns] - 1, 1)
-    return _mean(alike[known]), _mean(residues[row]), _mean(~known)
+    return _mean(alike[known]), _mean(alignment.residue_confidence(row)), _mean(~known)
 
 
-def _mean(values: NDArray[np.float64] | NDArray[np.bool_]) -> float:
+def _mean(values: NDArray[np.floating] | NDArray[np.bool_]) -> float:
     return float(values.sum() / max(len(values), 1))
 
 

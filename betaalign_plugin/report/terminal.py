@@ -6,21 +6,23 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment.confidence import Floats
 from betaalign_plugin.errors import printable
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.report.colours import OTHER
 
 _TICK = 10
-_CONFIDENCE = "confidence"
 _CUBE = (0, 95, 135, 175, 215, 255)  # each channel's levels among the 256 colours, which all terminals have
 _BLACK, _PLAIN = "\x1b[38;5;16m", "\x1b[0m"
 
 
-def blocks(alignment: Alignment, columns: range, width: int, colours: Mapping[str, str] | None) -> Iterator[str]:
-    """Each block has a ruler, the rows, a star under each column of one letter, and any confidence in tenths."""
+def blocks(
+    alignment: Alignment, tracks: Mapping[str, Floats], columns: range, width: int, colours: Mapping[str, str] | None
+) -> Iterator[str]:
+    """Each block has a ruler, the rows, a star under each column of one letter, and the tracks in tenths."""
     names = [printable(split_header(record.header)[0]) for record in alignment.records]
-    notes = [] if alignment.confidence is None else [_CONFIDENCE]
-    margin = min(max(map(_cells, names + notes)), max(width // 3, len(_CONFIDENCE)))
+    notes = list(tracks)
+    margin = min(max(map(_cells, names + notes)), max([width // 3, *map(len, notes)]))
     labels = [_fitted(label, margin) for label in ("", *names, "", *notes)]
     step = max((width - margin - 1) // _TICK, 1) * _TICK
     backgrounds = colours and {letter: _background(colour) for letter, colour in {**colours, "": OTHER.colour}.items()}
@@ -29,8 +31,8 @@ def blocks(alignment: Alignment, columns: range, width: int, colours: Mapping[st
         rows = list(alignment.rows(start, stop))
         lines = [_ruler(start, stop), *(_painted(row, backgrounds) if backgrounds else row for row in rows)]
         lines.append("".join(" *"[len(set(column)) == 1] for column in zip(*map(str.upper, rows), strict=True)))
-        if alignment.confidence is not None:
-            lines.append("".join(str(min(int(10 * value), 9)) for value in alignment.confidence[start:stop]))
+        for values in tracks.values():
+            lines.append("".join(str(min(int(10 * value), 9)) for value in values[start:stop]))
         text = "".join(f"{label} {line}".rstrip() + "\n" for label, line in zip(labels, lines, strict=True))
         yield text if start == columns.start else f"\n{text}"
 

@@ -59,9 +59,9 @@ def test_confidence_and_ensemble(betaalign, write):
     done = betaalign("align", write("in.fa", DNA), "--confidence", "c.tsv", "--ensemble", "e.efa", "--samples", 3)
     assert done.out == betaalign("align", "in.fa", "--samples", 3).out
     title, *table = (line.split("\t") for line in Path("c.tsv").read_text().splitlines())
-    assert title == ["column", "confidence"]
-    assert [int(column) for column, _ in table] == list(range(1, len(rows(done.out)[0][1]) + 1))
-    assert all(0 <= float(value) <= 1 for _, value in table)
+    assert title == ["column", "confidence", "pairs", "occupancy"]
+    assert [int(column) for column, *_ in table] == list(range(1, len(rows(done.out)[0][1]) + 1))
+    assert all(0 <= float(value) <= 1 for _, *values in table for value in values)
     assert Path("e.efa").read_text().replace("-", "") == "".join(f"<sample.{i}\n{DNA}" for i in (1, 2, 3))
 
 
@@ -87,7 +87,7 @@ def test_a_model_must_load_and_fit(betaalign, write):
 def test_input_past_the_limits_is_refused_with_advice(betaalign, write, monkeypatch):
     refusal = betaalign("align", write("long.fa", ">a\n" + "A" * (LIMITS.length + 1))).refusal
     assert f"record 1 ('a'): more than {LIMITS.length:,} letters, which is the limit; cut the sequences" in refusal
-    monkeypatch.setattr("betaalign_plugin.cli.jobs.LIMITS", replace(LIMITS, rows=2))
+    monkeypatch.setattr("betaalign_plugin.cli.align.Align.limits", replace(LIMITS, rows=2))
     assert (
         "more than 2 sequences, which is the limit; align a subset" in betaalign("align", write("in.fa", DNA)).refusal
     )

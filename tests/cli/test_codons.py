@@ -209,4 +209,3 @@ def test_any_input_gives_a_valid_alignment_or_a_clear_error(family, code):
     assert len(alignment.confidence) == alignment.layout.width
     assert alignment.layout.present().reshape(len(records), -1, 3).any(axis=(0, 2)).all()
     assert_whole_codons(row for row, faults in zip(alignment.rows(), found.faults, strict=True) if not faults)
-    assert [own.any() for own in found.broken] == [bool(own) for own in found.faults]

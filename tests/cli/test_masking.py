@@ -14,7 +14,7 @@ def test_doubtful_columns_go_and_the_map_tells_which_stay(betaalign, write):
     whole = betaalign("align", write("in.fa", DNA), "--confidence", "whole.tsv", "--ensemble", "whole.efa").out
     options = ["--min-confidence", 0.9, "--confidence", "kept.tsv", "--ensemble", "kept.efa"]
     assert betaalign("align", "in.fa", "-o", "out.aln", *options).err == ""
-    kept = np.flatnonzero(table("whole.tsv")[:, 1] >= 0.9)
+    kept = np.flatnonzero(table("whole.tsv")[:, 2] >= 0.9)
     assert 0 < len(kept) < 25
     assert Path("out.aln.columns.tsv").read_text().startswith("column\toriginal\n")
     assert table("out.aln.columns.tsv").tolist() == [[new, old] for new, old in enumerate(kept + 1, 1)]
@@ -45,13 +45,15 @@ def test_where_the_map_goes(betaalign, write):
     )
 
 
-def test_zero_keeps_everything(betaalign, write):
+def test_zero_drops_only_the_columns_without_a_pair(betaalign, write):
     assert betaalign("align", write("in.fa", DNA), "--min-confidence", 0) == betaalign("align", "in.fa")
+    lone = write("lone.fa", ">a\nGTCGTTGCATGCTTCGCGATC\n>b\nGTCGTTGCAGCTTCGCGATC\n")
+    assert betaalign("align", lone, "--min-confidence", 0).out.split()[1::2] == ["GTCGTTGCAGCTTCGCGATC"] * 2
 
 
 def test_a_row_or_an_alignment_that_is_left_empty_is_named(betaalign, write):
     done = betaalign("align", write("in.fa", f"{DNA}>d\nA\n"), "--min-confidence", 0.7, "-o", "out.aln")
     assert "only gaps are left of record 4 ('d')" in done.err
     refusal = betaalign("align", write("few.fa", ">a\nAAAA\n>b\nAA\n"), "--min-confidence", 1, "-o", "few.aln").refusal
-    assert "few.fa: no column has a confidence of 1 or more; the highest is 0." in refusal
+    assert "few.fa: no column has a confidence of 1 or more in its pairs; the highest is 0." in refusal
     assert not list(Path().glob("few.aln*"))

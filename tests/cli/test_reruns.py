@@ -10,6 +10,7 @@ import pytest
 
 import betaalign_plugin
 from betaalign_plugin.aligner import Aligner
+from betaalign_plugin.cli.align import Align
 from betaalign_plugin.cli.jobs import Inputs
 from betaalign_plugin.cli.journal import JOURNAL_NAME, Journal
 from betaalign_plugin.cli.outputs import Outputs
@@ -173,7 +174,7 @@ def test_every_option_counts_even_a_new_one(write):
         options = MoreOptions()
         if changed:
             object.__setattr__(options, changed, "other")
-        return Journal(Outputs(Path("out"), Format.FASTA, ""), options, []).origin(Inputs(Path("a"), None))
+        return Journal(Align(), Outputs(Path("out"), Format.FASTA, ""), options, []).origin(Inputs(Path("a"), None))
 
     assert len({origin(), *(origin(option.name) for option in fields(MoreOptions))}) == 1 + len(fields(MoreOptions))
 

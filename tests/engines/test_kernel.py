@@ -118,9 +118,10 @@ def valid_calls():
     def by_panel(*arguments):
         return _kernel.PairHmms(*arguments[:6]).align_by_panel(arguments[6], 2)
 
-    def place(sequences, breaks, columns, width, shares, *arguments):
+    def place(sequences, breaks, columns, certainty, phases, width, shares, *arguments):
         rows = [(codes, breaks, ()) for codes in sequences]
-        return _kernel.Placer(rows, columns, width, shares).place(rows, *arguments)
+        members = list(zip(rows, columns, certainty, strict=False))
+        return _kernel.Placer(members, width, shares, phases).place(rows, *arguments)
 
     return [
         (by_panel, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
@@ -137,6 +138,9 @@ def valid_calls():
         (FIT.lookahead.doubts, [present]),
         (FIT.lookahead.features, [present, np.ones(len(present), bool)]),
         (FIT.lookahead.support, [np.array([[0, 0, -1], [3, 2, 2]])]),
+        (FIT.lookahead.agreement, [np.array([[0, 0, -1], [3, 2, 2]])]),
+        (_kernel.heaviest_chain, [np.array([0, 1, 1]), np.array([2, 0, 3]), np.ones(3)]),
+        (_kernel.align_by_witnesses, [[np.array([[0, 3], [1, 4]])] * 2, [np.ones((2, 2))] * 2, np.array([[0, 1]])]),
         (FIT.lookahead.progressive, [FIT.distances]),
         (FIT.lookahead.sample, [MODEL.network, 5, 0, 0.02]),
         (_kernel.edge_posteriors, [SOURCES, TARGETS, np.zeros(5)]),
@@ -148,6 +152,7 @@ def valid_calls():
             place,
             [
                 *(SEQUENCES, np.array([2]), [np.flatnonzero(row) for row in present.T[FIT.order.argsort()]]),
+                *([np.ones(len(codes)) for codes in SEQUENCES], np.arange(len(present)) % 3),
                 *(len(present), substitution.shares, np.array([[1], [2], [0]]), np.full((3, 2), 0.5), np.arange(3)),
                 *(np.ones(3, bool), substitution.odds, np.full(3, 20), np.full((3, 4), 0.01), 1, 2),
             ],

@@ -41,7 +41,7 @@ def test_unrelated_insertions_are_packed_only_past_the_limit_and_with_a_warning(
     records, warnings = [Record(f"s{row}", text) for row, text in enumerate(sequences)], []
     wide = Aligner().align(records, warn=warnings.append).alignment
     assert wide.layout.width > 60 + 50 * 6 / 2 and not warnings
-    monkeypatch.setattr("betaalign_plugin.engines.routes.MOST_CELLS", 10_000)
+    monkeypatch.setattr("betaalign_plugin.alignment._MOST_CELLS", 10_000)
     packed = Aligner().align(records, warn=warnings.append).alignment
     assert [row.replace("-", "") for row in packed.rows()] == sequences
     assert packed.layout.width < 110 and packed.confidence[packed.layout.columns[0][33]] == 0

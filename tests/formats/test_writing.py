@@ -24,7 +24,9 @@ BIOPYTHON_NAMES = {Format.PHYLIP: "phylip-relaxed", Format.A2M: "fasta"}
 
 def written(format, headers=NAMES, rows=DNA, alphabet=NUCLEOTIDE, warnings=None, codons=False):
     plain = Alignment.from_rows(headers, rows)
-    alignment = Alignment(plain.records, plain.layout, np.linspace(0, 1, len(rows[0])))
+    pairs = np.linspace(0, 1, len(rows[0]))
+    certainty = [np.sqrt(pairs[own], dtype=np.float32) for own in plain.layout.columns]
+    alignment = Alignment(plain.records, plain.layout, pairs / 2, certainty)
     stream = io.StringIO()
     write_alignment(stream, alignment, format, alphabet, ([] if warnings is None else warnings).append, codons)
     return stream.getvalue()
@@ -60,9 +62,10 @@ def test_a2m_marks_sparse_columns_as_insertions():
 
 
 def test_stockholm_carries_confidence_and_descriptions():
-    text = written(Format.STOCKHOLM, ["a the first", "b"], ["ACGTA", "AC-TA"])
+    text = written(Format.STOCKHOLM, ["a the first", "b"], ["ACGTAC", "AC-TAC"])
     alignment = AlignIO.read(io.StringIO(text), "stockholm")
-    assert alignment.column_annotations == {"posterior_probability": "0358*"}
+    assert alignment.column_annotations == {"posterior_probability": "02.68*"}
+    assert alignment[1].letter_annotations == {"posterior_probability": "02.68*"}
     assert alignment[0].description == "the first"
 
 

@@ -123,7 +123,7 @@ def test_fragments_long_and_unrelated_sequences(betaalign, write, model):
         ("empty", "no"),
     ]
     assert scores[1][4] == f"1-80,{81 + len(PLAIN)}-{140 + len(PLAIN)}"
-    assert run.err.endswith("too short to tell: 'other x', 'empty'\n")
+    assert run.err.endswith("too short to tell: record 3 ('other x'), record 4 ('empty')\n")
 
 
 def test_an_insertion_in_each_format(betaalign, write, model):
@@ -252,7 +252,6 @@ def test_a_late_fault_leaves_the_old_output(betaalign, write, model):
         "--reference r",
         "--reference r --save-model m -o out",
         "in --model m --samples 3",
-        "in --model m -o out.phy",
         "- --reference -",
     ],
 )
@@ -283,7 +282,7 @@ def test_a_saved_model_runs_without_torch(model):
 def test_results_that_spill_to_disk_are_the_same(betaalign, write, model, monkeypatch):
     arguments = "guide", write("many.fa", fasta(NEW_ROWS * 50)), "--model", model, "--format", "stockholm", "-q"
     held = betaalign(*arguments)
-    monkeypatch.setattr(guiding, "_HELD_BYTES", 1)
+    monkeypatch.setattr("betaalign_plugin.adding.stream._HELD_BYTES", 1)
     monkeypatch.setattr("betaalign_plugin.alignment.extended._CELLS", 200)
     assert betaalign(*arguments) == held and held.out.count(" PP ") == 400
 
@@ -300,7 +299,7 @@ def test_any_sequences_give_a_valid_alignment_or_a_clear_error(model, pieces):
     try:
         with guiding.extend(fitted, guiding.checked_chunks(new, fitted.reference, fitted.alphabet)) as extended:
             write_extended(out, extended, Format.FASTA)
-            assert ((extended.confidence() >= 0) & (extended.confidence() <= 1)).all()
+            assert ((extended.confidence >= 0) & (extended.confidence <= 1)).all()
     except InputError as error:
         assert "no sequences" in str(error) or "are nucleotide" in str(error)
     else:

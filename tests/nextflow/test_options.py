@@ -41,7 +41,7 @@ def check_genes(results: Path, expected: bytes, column_map: Path) -> None:
 
 def test_batches_share_one_download_and_one_index(nextflow, betaalign, clone: Path, tmp_path: Path) -> None:
     genes, results = genes_in(tmp_path / "in", clone), tmp_path / "results"
-    (tmp_path / "in/other.fa").write_text(">a\nATGAAAC\n>b\nATGAAA\n")
+    (tmp_path / "in/other.fa").write_text(">a\nMKLEFF\n>b\nMKLEF\n")
     # Options of one's own do not displace the parameters.
     (tmp_path / "nextflow.config").write_text(
         "process { withName: BETAALIGN_ALIGNBATCH { ext.args = '--seed 3' } }\n"
@@ -56,8 +56,8 @@ def test_batches_share_one_download_and_one_index(nextflow, betaalign, clone: Pa
     masking = ["--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv"]
     expected = betaalign("align", genes, "--model", "protein-esm", "--seed", "3", *INTAKE, *masking)
     check_genes(results, expected, tmp_path / "map.tsv")
-    assert "frameshift" in rows(results / "summary.tsv")[1]["message"]
-    assert "frameshift" in (results / "reports/index.html").read_text()
+    assert "takes coding DNA or RNA" in rows(results / "summary.tsv")[1]["message"]
+    assert "takes coding DNA or RNA" in (results / "reports/index.html").read_text()
     assert not list(results.glob("*/other.*"))
 
 

@@ -10,7 +10,7 @@ from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.options import AlignOptions
-from betaalign_plugin.report import Report, cells, residues, sample_count
+from betaalign_plugin.report import Report, cells, regions, sample_count
 from betaalign_plugin.report.colours import groups
 from betaalign_plugin.report.labels import labels
 from betaalign_plugin.report.panels import BREAK
@@ -31,16 +31,8 @@ def text(version):
     return ["".join(letter.lower() if moved else letter for letter, moved in row) for row in version.rows]
 
 
-def test_the_residue_that_moves_takes_the_blame(report_of):
-    report = report_of(CHOSEN, DOUBT, [SHIFTED] * 8 + [CHOSEN] * 8)
-    assert report.residues[2] == pytest.approx([1, 1, 1, 1, 0.5, 1, 1, 1, 1], abs=0.02)
-    assert report.residues[0] == pytest.approx([1, 1, 1, 1, 0.75, 0.75, 1, 1, 1, 1], abs=0.02)
-
-
-def test_without_samples_a_residue_has_its_columns_confidence(report_of, html_of):
-    report = report_of(CHOSEN, DOUBT)
-    assert list(report.residues[0]) == DOUBT
-    assert "No alignments were sampled" in html_of(report)
+def test_a_page_says_if_nothing_was_sampled(report_of, html_of):
+    assert "No alignments were sampled" in html_of(report_of(CHOSEN, DOUBT))
 
 
 def test_tracks(report_of):
@@ -181,7 +173,7 @@ def test_suspects(report_of):
 
 
 def test_fewer_samples_are_read_where_they_cost_more(monkeypatch):
-    monkeypatch.setattr(residues, "MAX_SAMPLED_LETTERS", 100_000)
+    monkeypatch.setattr(regions, "MAX_SAMPLED_LETTERS", 100_000)
     sizes = [(24, 4000), (25, 100), (25, 4000), (24, 5000)]
     assert [sample_count([Record("", "A" * length)] * rows) for rows, length in sizes] == [16, 8, 4, 0]
 
@@ -214,5 +206,5 @@ def test_any_family_gets_a_page_whose_panels_are_true(html_of, family):
     samples = list(result.ensemble)
     report = Report.of("any", result.alignment, result.family.alphabet, samples, models=["nucleotide"])
     assert html_of(report).isascii()
-    assert all(np.all((report.residues[row] >= 0) & (report.residues[row] <= 1 + 1e-9)) for row in range(len(records)))
+    assert all(np.all((own.confidence >= 0) & (own.confidence <= 1)) for own in result.alignment.residue_scores())
     assert_panels_are_excerpts(report, [list(sample.rows()) for sample in samples])

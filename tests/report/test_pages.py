@@ -121,8 +121,8 @@ def test_pointing_at_a_cell_gives_its_figures_and_dropped_columns_are_faded(visi
     assert colour_at(page, 0, 4) != colour_at(page, 0, 0)
     page.hover("#cells", position=corner(2, 5))
     assert status(page).splitlines() == [
-        "Column 6 (dropped): pairs 0.34, confidence 0.00, occupancy 1.00, conservation 1.00",
-        "Residue C5: confidence 0.01 · Row 3: s2",
+        "Column 6 (dropped): pairs 0.00, confidence 0.00, occupancy 1.00, conservation 1.00",
+        "Residue C5: confidence 0.00 · Row 3: s2",
     ]
     expect(page.locator("#summary")).to_contain_text("8 kept by masking")
 

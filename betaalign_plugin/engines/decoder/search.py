@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alignment import Layout, index_of
 from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet
 from betaalign_plugin.engines.decoder.candidates import propose, remoteness
 from betaalign_plugin.engines.decoder.graph import Graph
@@ -15,7 +15,8 @@ from betaalign_plugin.engines.embeddings.evidence import evidence_of
 from betaalign_plugin.engines.embeddings.scorer import fit_in_context, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.model import Model
-from betaalign_plugin.engines.pairwise import estimate_family, fit_family
+from betaalign_plugin.engines.pairwise import Fit, estimate_family, fit_family
+from betaalign_plugin.engines.residues import confidence_by_posteriors
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
 
@@ -32,6 +33,7 @@ class _Proposal(NamedTuple):
     bonuses: Floats
     ensemble: list[Layout]
     in_context: bool
+    fit: Fit
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,10 @@ class Decoder:
         path = graph.heaviest_path(probability - _COLUMN_TOLL + bonuses)
         ensemble = [layout for proposal in proposals for layout in proposal.ensemble]
         in_context = any(proposal.in_context for proposal in proposals)
-        return Decoded(Layout.of(graph.present[path].T), probability[path], ensemble, in_context)
+        present, confidence, fit = graph.present[path].T, probability[path], proposals[0].fit
+        agreement = fit.lookahead.agreement(index_of(present[fit.order]).T).T[fit.order.argsort()]
+        residues = confidence_by_posteriors(present, agreement, confidence, in_context)
+        return Decoded(Layout.of(present), confidence, residues, ensemble, in_context)
 
     def _propose(
         self, model: Model, family: Sequence[Row], contexts: Sequence[Table], seed: int, draws: int, threads: int
@@ -116,4 +121,5 @@ class Decoder:
             (_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * pairs,
             [Layout.of(present[:, rows].T) for present in drawn],
             bool(contexts),
+            fit,
         )

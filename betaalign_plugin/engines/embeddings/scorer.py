@@ -78,6 +78,12 @@ class Embedder:
         """Pooled models all have their say among a few rows. Past that, the first with an encoder reads."""
         return cls(models, rows, work) if any(model.context and model.alphabet is PROTEIN for model in models) else None
 
+    def with_rows(self, rows: Sequence[Row], work: Work) -> Self:
+        """For rows that start with these, and for a short while."""
+        longer = type(self)(self._models, rows, work)
+        longer._kept = dict(self._kept)
+        return longer
+
     def helps(self, sample: Ints, mean_distance: float, farthest_nearest: float, count: int) -> bool:
         """Whether a family of so many proteins is remote, and does not look like random letters."""
         if mean_distance < _LEAST_PROTEIN_DISTANCE and farthest_nearest < _LEAST_ORPHAN_DISTANCE:

@@ -50,6 +50,13 @@ Array<T> array_of(const std::vector<T>& values) {
 }
 
 template <class T>
+py::list arrays_of(const std::vector<std::vector<T>>& rows) {
+    py::list arrays;
+    for (auto& row : rows) arrays.append(array_of(row));
+    return arrays;
+}
+
+template <class T>
 Array<T> zeros(const Shape& shape) {
     Array<T> array(shape);
     std::fill_n(array.mutable_data(), array.size(), T{});

@@ -138,12 +138,26 @@ Graph make_graph(const Array<int32_t>& sources, const Array<int32_t>& targets, c
     return {sources.data(), targets.data(), edges, edges + 1};
 }
 
-Array<float> support_of(const Lookahead& lookahead, const Array<int32_t>& columns) {
-    const int rows = lookahead.rows();
-    require_shape(columns, {ANY, rows}, "each row needs a place in each column");
+void require_places(const Lookahead& lookahead, const Array<int32_t>& columns) {
+    require_shape(columns, {ANY, lookahead.rows()}, "each row needs a place in each column");
     for (py::ssize_t cell = 0; cell < columns.size(); ++cell)
-        require(columns.data()[cell] < lookahead.family.length(cell % rows), "no such letter");
-    const int count = columns.shape(0);
+        require(columns.data()[cell] < lookahead.family.length(cell % lookahead.rows()), "no such letter");
+}
+
+Array<float> agreement_of(const Lookahead& lookahead, const Array<int32_t>& columns) {
+    require_places(lookahead, columns);
+    const int rows = lookahead.rows();
+    auto agreement = zeros<float>({columns.shape(0), rows});
+    float* out = agreement.mutable_data();
+    Unlocked unlocked;
+    for (py::ssize_t cell = 0; cell < columns.size(); ++cell)
+        if (columns.data()[cell] >= 0) out[cell] = lookahead.agreement(columns.data() + cell / rows * rows, cell % rows);
+    return agreement;
+}
+
+Array<float> support_of(const Lookahead& lookahead, const Array<int32_t>& columns) {
+    require_places(lookahead, columns);
+    const int rows = lookahead.rows(), count = columns.shape(0);
     Array<float> support(Shape{count, 4});
     float* out = support.mutable_data();
     Unlocked unlocked;
@@ -214,6 +228,7 @@ void bind_decoder(py::module_& module) {
         .def(py::init(&make_lookahead))
         .def_readonly("sharpness", &Lookahead::sharpness)
         .def("support", &support_of)
+        .def("agreement", &agreement_of)
         .def("progressive", &progressive)
         .def("posteriors", &dense_posteriors)
         .def("doubts", &doubts_along)

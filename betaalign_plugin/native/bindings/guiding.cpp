@@ -28,7 +28,7 @@ struct Draws {
 };
 
 template <int L>
-void run(const Rules& rules, const Query* first, const Query* last, const Draws& draws) {
+void run(const Rules& rules, const WarpedQuery* first, const WarpedQuery* last, const Draws& draws) {
     ProfileHmm<L> hmm(rules);
     for (; first < last; first += L) {
         int size = std::min<Size>(L, last - first);
@@ -57,7 +57,7 @@ py::tuple profile_paths(Array<uint8_t> codes, Array<int32_t> lengths, Array<floa
     Array<int32_t> slots(residues), samples({Size(draws), residues});
     Array<float> certainty(residues);
     Array<double> log_odds(rows);
-    std::vector<Query> queries;
+    std::vector<WarpedQuery> queries;
     for (Size row = 0; row < rows; ++row) {
         Size start = starts[row];
         queries.push_back({lengths.data()[row], codes.data() + start, centres.data() + start,
@@ -69,8 +69,8 @@ py::tuple profile_paths(Array<uint8_t> codes, Array<int32_t> lengths, Array<floa
     {
         Unlocked unlocked;
         std::stable_sort(queries.begin(), queries.end(), [](auto& a, auto& b) { return a.length > b.length; });
-        const Query *first = queries.data(), *last = first + rows;
-        const Query* small = std::find_if(
+        const WarpedQuery *first = queries.data(), *last = first + rows;
+        const WarpedQuery* small = std::find_if(
             first, last, [&](auto& query) { return Size(query.length) * rules.width <= MOST_CELLS_IN_LANES; });
         vectorised([&](auto lanes) {
             run<1>(rules, first, small, wanted);

@@ -53,28 +53,90 @@ PairHmms make_family(const std::vector<Array<uint8_t>>& sequences, const std::ve
     return family;
 }
 
+template <class Links>
+void require_tree(int rows, Links first, Links last) {
+    require(last - first == rows - 1, "each join needs a pair");
+    std::vector<int> parents(rows);
+    std::iota(parents.begin(), parents.end(), 0);
+    auto root = [&](int row) {
+        require(row >= 0 && row < rows, "no such row");
+        while (parents[row] != row) row = parents[row] = parents[parents[row]];
+        return row;
+    };
+    for (; first != last; ++first) {
+        const int a = root(first->a), b = root(first->b);
+        require(a != b, "the joins must make a tree");
+        parents[b] = a;
+    }
+}
+
+template <class Fill>
+py::tuple align_library(Fill fill) {
+    std::vector<float> doubts;
+    std::vector<std::vector<int>> places;
+    std::vector<std::vector<float>> agreement;
+    {
+        Unlocked unlocked;
+        const Library library = fill();
+        LibraryAlignment alignment(library);
+        doubts = alignment.doubts();
+        agreement = alignment.agreement();
+        places = std::move(alignment.places);
+    }
+    return py::make_tuple(arrays_of(places), array_of(doubts), arrays_of(agreement));
+}
+
 py::tuple align_by_panel(const PairHmms& family, const Array<float>& weights, int threads) {
     const int rows = family.rows();
     require_shape(weights, {rows}, "each row needs a weight");
     require_between(weights, 1e-6, 1, "weights out of range");
     require(int(family.pairs.size()) >= rows - 1, "each join needs a pair");
-    std::vector<int> groups(rows);
-    std::iota(groups.begin(), groups.end(), 0);
-    for (auto link = family.pairs.end() - (rows - 1); link != family.pairs.end(); ++link) {
-        const int a = groups[link->a], b = groups[link->b];
-        require(a != b, "the last pairs must make a tree");
-        std::replace(groups.begin(), groups.end(), b, a);
+    require_tree(rows, family.pairs.end() - (rows - 1), family.pairs.end());
+    return align_library([&, row_weights = vector_of(weights)] { return panel_library(family, row_weights, threads); });
+}
+
+py::tuple align_by_witnesses(const std::vector<Array<int32_t>>& witnesses, const std::vector<Array<float>>& masses,
+                             const Array<int32_t>& links) {
+    require(!witnesses.empty() && witnesses.size() == masses.size(), "each row needs its masses");
+    require_shape(links, {ANY, 2}, "a join has two rows");
+    Library library;
+    for (py::ssize_t link = 0; link < links.shape(0); ++link)
+        library.links.push_back({links.at(link, 0), links.at(link, 1), {}});
+    require_tree(witnesses.size(), library.links.begin(), library.links.end());
+    for (size_t row = 0; row < witnesses.size(); ++row) {
+        require_shape(witnesses[row], {ANY, ANY}, "witnesses must be letters by any number");
+        const py::ssize_t length = witnesses[row].shape(0), each = witnesses[row].shape(1);
+        require_shape(masses[row], {length, each}, "each witness needs a mass");
+        require_between(witnesses[row], 0, 1 << 26, "no such witness");
+        require_between(masses[row], 0, 100, "masses out of range");
+        library.rows.push_back({std::vector<Testimony>(length), 1});
+        for (py::ssize_t cell = 0; cell < length * each; ++cell) {
+            const Entry entry{witnesses[row].data()[cell], masses[row].data()[cell]};
+            library.rows.back().letters[cell / each].push_back(entry);
+            library.witnesses = std::max(library.witnesses, entry.place + 1);
+        }
     }
-    std::vector<float> doubts, row_weights = vector_of(weights);
-    std::vector<std::vector<int>> places;
+    return align_library([&] { return std::move(library); });
+}
+
+Array<int32_t> chain_of(const Array<int32_t>& mine, const Array<int32_t>& yours, const Array<float>& weights) {
+    require_shape(mine, {weights.size()}, "each match needs a place on either side");
+    require_shape(yours, {weights.size()}, "each match needs a place on either side");
+    require_between(yours, 0, 1 << 28, "no such place");
+    require_between(weights, 0, 1e9, "weights out of range");
+    std::vector<Match> matches;
+    int width = 0;
+    for (py::ssize_t match = 0; match < weights.size(); ++match) {
+        matches.push_back({mine.data()[match], yours.data()[match], weights.data()[match]});
+        width = std::max(width, matches.back().yours + 1);
+    }
+    std::vector<int32_t> table;
     {
         Unlocked unlocked;
-        Panel panel(family, row_weights, threads);
-        doubts = panel.align(), places = std::move(panel.places);
+        sort_for_chain(matches);
+        for (Match match : heaviest_chain(matches, width)) table.insert(table.end(), {match.mine, match.yours});
     }
-    py::list columns;
-    for (auto& own : places) columns.append(array_of(own));
-    return py::make_tuple(columns, array_of(doubts));
+    return array_of(table).reshape(Shape{py::ssize_t(table.size() / 2), 2});
 }
 
 PairHmms in_context(PairHmms family, const std::vector<Array<float>>& contexts, float letter_weight) {
@@ -164,7 +226,9 @@ void bind_hmm(py::module_& module) {
         .def("expected_events", &expected_events)
         .def("in_context", &in_context)
         .def("context_loss", &context_loss);
+    module.def("align_by_witnesses", &align_by_witnesses);
     module.def("anchors", &anchors_of);
+    module.def("heaviest_chain", &chain_of);
 }
 
 }  // namespace betaalign

@@ -6,11 +6,24 @@ namespace betaalign {
 namespace {
 
 // A sequence's codes, the cursors of its breaks, and its context, which may be empty.
-using Given = std::tuple<Array<uint8_t>, Array<int32_t>, Array<float>>;
+using Given = std::tuple<Array<uint8_t>, std::vector<int>, Array<float>>;
+// That, with each letter's column and its certainty.
+using GivenMember = std::tuple<Given, Array<int32_t>, Array<float>>;
 
 template <class Values>
 bool rises(const Values& values) {
     return std::adjacent_find(values.begin(), values.end(), std::greater_equal<>()) == values.end();
+}
+
+py::tuple columns_of(const std::vector<Match>& matches) {
+    std::vector<int> residues, columns;
+    std::vector<float> probabilities;
+    for (auto [residue, column, probability] : matches) {
+        residues.push_back(residue);
+        columns.push_back(column);
+        probabilities.push_back(probability);
+    }
+    return py::make_tuple(array_of(residues), array_of(columns), array_of(probabilities));
 }
 
 struct BoundPlacer {
@@ -18,49 +31,51 @@ struct BoundPlacer {
     std::unique_ptr<Backbone> backbone;
     std::unique_ptr<Placer> placer;
 
-    BoundPlacer(const std::vector<Given>& given, const std::vector<Array<int32_t>>& columns, int width,
-                const Array<float>& shares) {
+    BoundPlacer(const std::vector<GivenMember>& given, int width, const Array<float>& shares,
+                const Array<int32_t>& phases) {
         require(shares.ndim() == 2 && shares.shape(0) <= 256, "shares must be codes by states");
         codes = shares.shape(0);
         states = shares.shape(1);
         require_states(states);
         require(states < codes, "a state has no code");
         require_between(shares, 0, 1, "shares out of range");
-        require(!given.empty() && given.size() == columns.size() && width < 1 << 28, "each row needs its columns");
-        for (auto& [sequence, breaks, context] : given)
-            if (context.size() && context.ndim() == 2) channels = context.shape(1);
+        require(!given.empty() && width < 1 << 28, "a backbone needs a row, and fewer columns");
+        require(!phases.size() || phases.size() == width, "each column needs a phase, or none does");
+        for (auto& member : given)
+            if (auto& context = std::get<2>(std::get<0>(member)); context.size() && context.ndim() == 2)
+                channels = context.shape(1);
         require(!channels || (channels >= EMBEDDING && channels <= 512), "too few or too many channels");
-        std::vector<Row> rows;
-        std::vector<std::vector<int>> places;
-        for (size_t row = 0; row < given.size(); ++row) {
-            rows.push_back(row_of(given[row]));
-            require_shape(columns[row], {rows.back().length()}, "each letter needs a column");
-            require_between(columns[row], 0, width - 1, "no such column");
-            places.push_back(vector_of(columns[row]));
-            require(rises(places.back()), "columns must rise");
+        std::vector<Member> members;
+        for (auto& [sequence, columns, certainty] : given) {
+            members.push_back({row_of(sequence), vector_of(columns), vector_of(certainty)});
+            require_shape(columns, {members.back().row.length()}, "each letter needs a column");
+            require_between(columns, 0, width - 1, "no such column");
+            require(rises(members.back().columns), "columns must rise");
+            require_shape(certainty, {columns.size()}, "each letter needs a certainty");
+            require_between(certainty, 0, 1, "a certainty is out of range");
         }
         auto table = vector_of(shares);
+        auto frames = vector_of(phases);
         Unlocked unlocked;
-        backbone = std::make_unique<Backbone>(std::move(rows), std::move(places), width, std::move(table), states);
-        placer = std::make_unique<Placer>(*backbone);
+        backbone = std::make_unique<Backbone>(std::move(members), width, std::move(table), states);
+        placer = std::make_unique<Placer>(*backbone, std::move(frames));
     }
 
     Row row_of(const Given& given) const {
         auto& [sequence, breaks, context] = given;
         require(sequence.ndim() == 1 && sequence.size() > 0, "a sequence is empty");
         require_between(sequence, 0, codes - 1, "a code has no odds");
-        require_between(breaks, 0, sequence.size(), "a break is outside its sequence");
+        require(rises(breaks), "breaks must rise");
+        require(breaks.empty() || (breaks[0] >= 0 && breaks.back() <= sequence.size()), "a break is outside its row");
         if (context.size()) require_shape(context, {sequence.size(), channels}, "each letter needs a context");
         require_between(context, -1e6, 1e6, "a context is out of range");
-        Row row{vector_of(sequence), {}, vector_of(context), vector_of(breaks)};
-        require(rises(row.breaks), "breaks must rise");
-        return row;
+        return {vector_of(sequence), {}, vector_of(context), breaks};
     }
 
     py::tuple place(const std::vector<Given>& given, const Array<int32_t>& relatives, const Array<float>& weights,
                     const Array<int32_t>& own_rows, const Array<bool>& in_doubt, const Array<float>& odds,
                     const Array<int32_t>& tables, const Array<float>& gap_weights, uint64_t seed, int threads) {
-        const int count = given.size(), rows = backbone->rows.size();
+        const int count = given.size(), rows = backbone->members.size();
         require_shape(relatives, {count, ANY}, "each query needs relatives");
         require_between(relatives, 0, rows - 1, "no such row");
         const int most = relatives.shape(1);
@@ -75,50 +90,58 @@ struct BoundPlacer {
         require_between(tables, 0, odds.shape(0) - 1, "no such table");
         require_shape(gap_weights, {count, GAP_KINDS + 1}, "each query needs four gap weights");
         require_between(gap_weights, 1e-9, 1, "gap weights out of range");
-        std::vector<Row> queries;
-        std::vector<Kin> kin;
+        std::vector<Query> queries;
+        std::vector<int> starts{0};
         for (int query = 0; query < count; ++query) {
-            queries.push_back(row_of(given[query]));
-            require(queries.back().channels() == channels, "queries and backbone differ in their contexts");
             require(weights.at(query, most) >= 1e-3f, "the family needs a weight");
-            kin.push_back({{}, weights.at(query, most), own_rows.at(query), in_doubt.at(query)});
+            Row row = row_of(given[query]);
+            Kin kin{{},
+                    weights.at(query, most),
+                    own_rows.at(query),
+                    in_doubt.at(query),
+                    std::max<int>(row.channels(), EMBEDDING),
+                    gap_weights.at(query, SHORT_GAP)};
             for (int k = 0; k < most; ++k)
-                if (weights.at(query, k) > 0)
-                    kin.back().relatives.push_back({relatives.at(query, k), weights.at(query, k)});
+                if (weights.at(query, k) > 0) kin.relatives.push_back({relatives.at(query, k), weights.at(query, k)});
+            const PairModel model{odds.data(tables.at(query)), codes, states, gap_weights.data(query)};
+            queries.push_back({std::move(row), std::move(kin), model, seed ? (seed << 20 ^ query) << 24 | 1 : 0});
+            require(starts.back() < (1 << 30) - queries.back().row.length(), "too many letters");
+            starts.push_back(starts.back() + queries.back().row.length());
         }
-        std::vector<Placement> placements(count);
+        return placed(queries, starts, threads);
+    }
+
+private:
+    py::tuple placed(const std::vector<Query>& queries, const std::vector<int>& starts, int threads) {
+        Array<int32_t> columns(starts.back());
+        Array<float> posterior(starts.back()), inherited(starts.back());
+        const auto out = std::tuple(columns.mutable_data(), posterior.mutable_data(), inherited.mutable_data());
+        std::vector<double> log_odds(queries.size());
+        std::vector<std::vector<Match>> rivals(queries.size());
         {
             Unlocked unlocked;
-            parallel_for<PairHmm>(count, threads, [&](PairHmm& hmm, int query) {
-                const PairModel model{odds.data() + size_t(tables.data()[query]) * codes * codes, codes, states,
-                                      gap_weights.data() + query * (GAP_KINDS + 1)};
-                const uint64_t own_seed = seed ? (seed << 20 ^ query) << 24 | 1 : 0;
-                placements[query] =
-                    placer->place(hmm, backbone->with_profile(queries[query]), kin[query], model, own_seed);
+            parallel_for<PairHmm>(queries.size(), threads, [&](PairHmm& hmm, int query) {
+                Placement found = placer->place(hmm, queries[query]);
+                std::copy(found.columns.begin(), found.columns.end(), std::get<0>(out) + starts[query]);
+                std::copy(found.posterior.begin(), found.posterior.end(), std::get<1>(out) + starts[query]);
+                std::copy(found.inherited.begin(), found.inherited.end(), std::get<2>(out) + starts[query]);
+                log_odds[query] = found.log_odds;
+                rivals[query] = std::move(found.rivals);
             });
         }
-        std::vector<int> chosen, residues, columns;
-        std::vector<float> probabilities;
-        std::vector<double> log_odds;
-        for (Placement& placement : placements) {
-            for (auto [residue, column, probability] : placement.posteriors) {
-                residues.push_back(chosen.size() + residue);
-                columns.push_back(column);
-                probabilities.push_back(probability);
-            }
-            chosen.insert(chosen.end(), placement.columns.begin(), placement.columns.end());
-            log_odds.push_back(placement.log_odds);
-        }
-        return py::make_tuple(array_of(chosen), array_of(log_odds), array_of(residues), array_of(columns),
-                              array_of(probabilities));
+        std::vector<Match> all;
+        for (size_t query = 0; query < queries.size(); ++query)
+            for (auto [i, column, probability] : rivals[query]) all.push_back({starts[query] + i, column, probability});
+        return py::make_tuple(columns, posterior, inherited, array_of(log_odds), columns_of(all));
     }
 };
 
 }  // namespace
 
 void bind_placement(py::module_& module) {
+    module.attr("ADDED") = ADDED;
     py::class_<BoundPlacer>(module, "Placer")
-        .def(py::init<const std::vector<Given>&, const std::vector<Array<int32_t>>&, int, const Array<float>&>())
+        .def(py::init<const std::vector<GivenMember>&, int, const Array<float>&, const Array<int32_t>&>())
         .def("place", &BoundPlacer::place);
 }
 

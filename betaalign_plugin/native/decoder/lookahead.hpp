@@ -137,6 +137,21 @@ public:
         return {together, weakest, apart, strongest};
     }
 
+    // For a letter of such a column: of the partners that it has there or is expected to have, the share that is both.
+    float agreement(const int32_t* places, int a) const {
+        float both = 0, either = 0, most = 0;
+        for (int b = 0; b < rows(); ++b) {
+            if (b == a) continue;
+            const Masses mass = masses(posteriors(a, b, true)[places[a]], places[b]);
+            const float elsewhere = mass.earlier + mass.later;
+            both += mass.here;
+            either += places[b] >= 0 ? 1 : elsewhere;
+            most = places[b] >= 0 ? 1 : greater(most, elsewhere);
+        }
+        const float alone = greater(1 - most, 0.f);
+        return lesser((both + alone) / (either + alone), 1.f);
+    }
+
 private:
     static constexpr size_t BAND_CELLS = 36'000'000;  // of all pairs together
 

@@ -17,7 +17,7 @@ struct Rules {
 };
 
 // One sequence, its own profile, and where its results go. Slot 2j + 1 is column j; slot 2j lies before it.
-struct Query {
+struct WarpedQuery {
     int length;
     const uint8_t* codes;
     const float* centres;  // each residue's column under the warp
@@ -55,7 +55,7 @@ class ProfileHmm {
     std::vector<Column> columns;
     std::vector<Row> rows;
     std::vector<float> neutral;
-    const Query* queries = nullptr;
+    const WarpedQuery* queries = nullptr;
     int count = 0, longest = 0;
 
     Cell* row(int i) { return &cells[size_t(i) * (width + 1)]; }
@@ -65,7 +65,7 @@ public:
         : rules(rules), width(rules.width), jump(rules.fragment / width), columns(width + 1), neutral(width, 1.f) {}
 
     // Takes up to L queries, the longest first.
-    void forward(const Query* group, int size) {
+    void forward(const WarpedQuery* group, int size) {
         queries = group, count = size, longest = group[0].length;
         cells.resize(size_t(longest + 2) * (width + 1));
         rows.resize(longest + 2);
@@ -149,7 +149,7 @@ private:
     }
 
     // Spare lanes repeat the first query.
-    const Query& query_in(int lane) const { return queries[lane < count ? lane : 0]; }
+    const WarpedQuery& query_in(int lane) const { return queries[lane < count ? lane : 0]; }
 
     void load_moves() {
         for (int lane = 0; lane < L; ++lane) {
@@ -167,7 +167,7 @@ private:
         const float* odds[L];
         V centre{};
         for (int lane = 0; lane < L; ++lane) {
-            const Query& query = query_in(lane);
+            const WarpedQuery& query = query_in(lane);
             bool inside = i > 0 && i <= query.length;
             odds[lane] = inside && query.codes[i - 1] < rules.states ? query.odds + size_t(query.codes[i - 1]) * width
                                                                      : neutral.data();
@@ -242,7 +242,7 @@ private:
     }
 
     void trace(int lane) {
-        const Query& query = queries[lane];
+        const WarpedQuery& query = queries[lane];
         for (int i = 1, j = 0; i <= query.length;) {
             const Cell *here = row(i), *below = row(i + 1);
             double inserted = below[j].gap[lane] + here[j].insert[lane];

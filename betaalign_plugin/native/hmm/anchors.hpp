@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "hmm/chain.hpp"
+#include "hmm/word_table.hpp"
 
 namespace betaalign {
 
@@ -52,39 +53,57 @@ struct Anchor {
     int a, b, length;
 };
 
-// Chains the words that occur once in each sequence. A short anchor counts only between two others near its diagonal.
-inline std::vector<Anchor> find_anchors(const Sequence& a, const Sequence& b, int states) {
-    constexpr int CHANCE_HITS = 4, AROUND = 32;
-    const int k = word_length(double(a.size()) * b.size() / CHANCE_HITS, states), length_a = a.size();
-    std::vector<std::pair<uint64_t, int>> words;
-    for_each_word(a, states, k, [&](uint64_t word, int start) { words.push_back({word, start}); });
-    for_each_word(b, states, k, [&](uint64_t word, int start) { words.push_back({word, length_a + start}); });
-    std::sort(words.begin(), words.end());
-    std::vector<Match> hits;
-    std::vector<int> repeated(length_a + 1);  // the words of a that b has too, and that recur in either
-    for (size_t first = 0, end; first < words.size(); first = end) {
-        for (end = first; end < words.size() && words[end].first == words[first].first;) ++end;
-        if (end - first == 2 && words[first].second < length_a && words[first + 1].second >= length_a)
-            hits.push_back({words[first].second, words[first + 1].second - length_a, 1});
-        for (size_t k = first; end - first > 2 && words[end - 1].second >= length_a && words[k].second < length_a; ++k)
-            repeated[words[k].second + 1] = 1;
-    }
-    // Inside a repeat a word can be unique by a single mutation, which is too little to tell the copies apart.
-    std::partial_sum(repeated.begin(), repeated.end(), repeated.begin());
-    auto in_repeat = [&](const Match& hit) {
-        const int start = std::max(hit.mine - AROUND, 0), stop = std::min(hit.mine + AROUND, length_a);
-        return 4 * (repeated[stop] - repeated[start]) > stop - start;
+// Runs of the words that occur once in each sequence, by their starts in a.
+inline std::vector<Anchor> unique_matches(const Sequence& a, const Sequence& b, int states, int k) {
+    constexpr int AROUND = 32;
+    const int length = a.size();
+    struct Count {
+        uint8_t in_a, in_b;  // up to 2
+        int start_b;
     };
-    hits.erase(std::remove_if(hits.begin(), hits.end(), in_repeat), hits.end());
-    std::sort(hits.begin(), hits.end(), [](auto& x, auto& y) { return x.mine < y.mine; });
-
-    std::vector<Anchor> runs, anchors;
-    for (auto [i, j, weight] : heaviest_chain(hits, b.size())) {
+    const Count none{};
+    WordTable<Count> table(length);
+    std::vector<const Count*> counts(length, &none);
+    for_each_word(a, states, k, [&](uint64_t word, int start) {
+        Count& count = table[word];
+        count.in_a += count.in_a < 2;
+        counts[start] = &count;
+    });
+    for_each_word(b, states, k, [&](uint64_t word, int start) {
+        if (Count* count = table.find(word)) *count = {count->in_a, uint8_t(count->in_b ? 2 : 1), start};
+    });
+    std::vector<int> repeated(length + 1);  // so far, the words of a that b has too, and that recur in either
+    for (int i = 0; i < length; ++i) repeated[i + 1] = repeated[i] + (counts[i]->in_a * counts[i]->in_b > 1);
+    std::vector<Anchor> runs;
+    for (int i = 0; i < length; ++i) {
+        const auto [in_a, in_b, j] = *counts[i];
+        // Inside a repeat a word can be unique by a single mutation, which is too little to tell the copies apart.
+        const int start = std::max(i - AROUND, 0), stop = std::min(i + AROUND, length);
+        if (in_a != 1 || in_b != 1 || 4 * (repeated[stop] - repeated[start]) > stop - start) continue;
         Anchor* last = runs.empty() ? nullptr : &runs.back();
-        if (last && i - j == last->a - last->b && i <= last->a + last->length)
-            last->length = i + k - last->a;
-        else if (!last || (i >= last->a + last->length && j >= last->b + last->length))
+        if (last && i - j == last->a - last->b && i + k == last->a + last->length + 1)
+            ++last->length;
+        else
             runs.push_back({i, j, k});
+    }
+    return runs;
+}
+
+// Chains the unique matches. A short anchor counts only between two others near its diagonal.
+inline std::vector<Anchor> find_anchors(const Sequence& a, const Sequence& b, int states) {
+    constexpr int CHANCE_HITS = 4;
+    const int k = word_length(double(a.size()) * b.size() / CHANCE_HITS, states);
+    std::vector<Match> hits;
+    for (auto [i, j, length] : unique_matches(a, b, states, k)) hits.push_back({i, j, float(length - k + 1)});
+    std::vector<Anchor> runs, anchors;
+    for (auto [i, j, words] : heaviest_chain(hits, b.size())) {
+        const int length = int(words) + k - 1;
+        Anchor* last = runs.empty() ? nullptr : &runs.back();
+        const int overlap = last ? std::max({last->a + last->length - i, last->b + last->length - j, 0}) : 0;
+        if (last && i - j == last->a - last->b && i <= last->a + last->length)
+            last->length = i + length - last->a;
+        else if (length - overlap >= k)
+            runs.push_back({i + overlap, j + overlap, length - overlap});
     }
     auto near = [&](const Anchor& x, const Anchor& y) {
         return y.a - x.a - x.length < 250 && std::abs(y.a - y.b - x.a + x.b) < 25;

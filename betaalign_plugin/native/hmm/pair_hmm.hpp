@@ -70,6 +70,7 @@ private:
     std::vector<float> of_a, of_b;  // states, then embeddings, by letters; their dot products give a match's odds
     // Kinds by the other row's cursors: the weight of taking letters of this one. A huge gap's extension follows.
     std::vector<float> gaps_a, gaps_b;
+    std::vector<float> boundaries;  // by the cursors of b
     std::vector<float> table, rolling, shares, odds, boundary, visit;
     std::vector<long> table_rows;
     std::vector<int32_t> rolling_exponent;
@@ -158,6 +159,8 @@ private:
             for (int j = 0; j <= length_b; ++j) gaps_a[kind * stride_b + length_b - j] = model.gap_weight(b, kind, j);
             for (int i = 0; i <= length_a; ++i) gaps_b[kind * stride + i] = model.gap_weight(a, kind, i);
         }
+        boundaries.assign(stride_b, 1.f);
+        for (int j = 0; j < int(b.habits.size()); ++j) boundaries[length_b - j] = b.habits[j].boundary;
         turned = false;
     }
 
@@ -167,6 +170,7 @@ private:
         for (auto row = of_b.begin(); row != of_b.end(); row += stride_b) std::reverse(row, row + length_b);
         for (auto row = gaps_a.begin(); row != gaps_a.end(); row += stride_b) std::reverse(row, row + length_b + 1);
         for (auto row = gaps_b.begin(); row != gaps_b.end(); row += stride) std::reverse(row, row + length_a + 1);
+        std::reverse(boundaries.begin(), boundaries.begin() + length_b + 1);
         turned = true;
         std::swap(corridor.low, corridor.high);
         for (auto* bounds : {&corridor.low, &corridor.high}) {
@@ -278,7 +282,7 @@ private:
         const long s = stride, t = stride_b;
         const float *older = plane(sum - 2, TOTAL) + low, *old = plane(sum - 1, TOTAL) + low, *match_odds = odds.data();
         const int32_t *older_exponent = exponents(sum - 2) + low, *old_exponent = exponents(sum - 1) + low;
-        const float *weight_a = &gaps_a[offset_b], *weight_b = &gaps_b[low];
+        const float *weight_a = &gaps_a[offset_b], *weight_b = &gaps_b[low], *at_b = &boundaries[offset_b];
         float *fresh = plane(sum, TOTAL) + low, *part = shares.data();
         int32_t* fresh_exponent = exponents(sum) + low;
 #pragma omp simd simdlen(L)
@@ -290,8 +294,8 @@ private:
             float short_a = old[1 * s + k - 1] * scale_a, short_b = old[4 * s + k] * scale_b;
             float long_a = old[2 * s + k - 1] * scale_a, long_b = old[5 * s + k] * scale_b;
             float far_a = old[3 * s + k - 1] * scale_a, far_b = old[6 * s + k] * scale_b;
-            float by_short_a = weight_a[k] * short_a, by_short_b = weight_b[k] * short_b;
-            float by_long_a = weight_a[t + k] * long_a, by_long_b = weight_b[s + k] * long_b;
+            float by_short_a = weight_a[k] * short_a, by_short_b = weight_b[k] * at_b[k] * short_b;
+            float by_long_a = weight_a[t + k] * long_a, by_long_b = weight_b[s + k] * at_b[k] * long_b;
             float by_far_a = weight_a[2 * t + k] * far_a, by_far_b = weight_b[2 * s + k] * far_b;
             float total =
                 greater(match + (by_short_a + by_short_b) + (by_long_a + by_long_b) + (by_far_a + by_far_b), 1e-30f);
@@ -310,8 +314,8 @@ private:
             fresh[1 * s + k] = (total + EXTENSION[SHORT_GAP] * short_a) * scale;
             fresh[2 * s + k] = (total + EXTENSION[LONG_GAP] * long_a) * scale;
             fresh[3 * s + k] = (total + weight_a[3 * t + k] * far_a) * scale;
-            fresh[4 * s + k] = (total + EXTENSION[SHORT_GAP] * short_b) * scale;
-            fresh[5 * s + k] = (total + EXTENSION[LONG_GAP] * long_b) * scale;
+            fresh[4 * s + k] = (total * at_b[k] + EXTENSION[SHORT_GAP] * short_b) * scale;
+            fresh[5 * s + k] = (total * at_b[k] + EXTENSION[LONG_GAP] * long_b) * scale;
             fresh[6 * s + k] = (total + weight_b[3 * s + k] * far_b) * scale;
         }
     }

@@ -15,11 +15,19 @@ enum GapKind { SHORT_GAP, LONG_GAP, HUGE_GAP, GAP_KINDS };
 // product of their embeddings, and the weight of a gap by what the letters on its two sides say of that kind.
 enum Channel { EAGERNESS, GAP_BEFORE, GAP_AFTER = GAP_BEFORE + GAP_KINDS, EMBEDDING = GAP_AFTER + GAP_KINDS + 1 };
 
+// Position-specific gap weights, as in a profile HMM: what the rows of an alignment do at one of its columns.
+struct Habit {
+    float match = 1;
+    float insertion = 1;  // multiplies the weight of one before the column
+    float boundary = 1;   // and that of a deletion which starts or ends there
+};
+
 struct Row {
     Sequence codes;
     std::vector<float> profile;  // letters by states
     std::vector<float> context;  // letters by channels, or empty
     std::vector<int> breaks;     // rising cursors where letters are missing, not deleted
+    std::vector<Habit> habits;   // of each letter, or empty
 
     int length() const { return codes.size(); }
     int channels() const { return context.size() / codes.size(); }
@@ -32,7 +40,7 @@ struct Row {
             const size_t size = values.size() / codes.size();
             return std::decay_t<decltype(values)>(values.begin() + start * size, values.begin() + stop * size);
         };
-        Row row{part(codes), part(profile), part(context), {}};
+        Row row{part(codes), part(profile), part(context), {}, part(habits)};
         for (int cursor : breaks)
             if (start <= cursor && cursor <= stop) row.breaks.push_back(cursor - start);
         return row;
@@ -51,13 +59,18 @@ struct Row {
         return row;
     }
 
-    float match_factor(int letter) const { return context.empty() ? 1 : factor(context_of(letter)[EAGERNESS]); }
+    Habit habit(int cursor) const { return size_t(cursor) < habits.size() ? habits[cursor] : Habit{}; }
+
+    float match_factor(int letter) const {
+        return habit(letter).match * (context.empty() ? 1 : factor(context_of(letter)[EAGERNESS]));
+    }
 
     // For a gap in this row, at a cursor.
     float gap_factor(int kind, int cursor) const {
-        if (context.empty()) return 1;
-        return factor((cursor > 0 ? context_of(cursor - 1)[GAP_AFTER + kind] : 0) +
-                      (cursor < length() ? context_of(cursor)[GAP_BEFORE + kind] : 0));
+        const float usual = kind == HUGE_GAP ? 1 : habit(cursor).insertion;
+        if (context.empty()) return usual;
+        return usual * factor((cursor > 0 ? context_of(cursor - 1)[GAP_AFTER + kind] : 0) +
+                              (cursor < length() ? context_of(cursor)[GAP_BEFORE + kind] : 0));
     }
 
 private:

@@ -18,6 +18,8 @@ struct Kin {
     float family_weight;              // of all rows together
     int own_row;                      // which is left out, or -1
     bool in_doubt;                    // whether the query may be no relative at all
+    int channels;                     // of their contexts that are of use
+    float gap_weight;                 // of a short gap where no row has one
 };
 
 // Some columns of a backbone, as a row.
@@ -26,23 +28,27 @@ struct Target {
     std::vector<int> columns;
 };
 
+// A row of a backbone.
+struct Member {
+    Row row;  // without a profile; one that may be a relative can have a context
+    std::vector<int> columns;
+    std::vector<float> certainty;  // that each letter belongs in its column
+};
+
 class Backbone {
 public:
-    const std::vector<Row> rows;                  // without profiles; those that may be relatives can have contexts
-    const std::vector<std::vector<int>> columns;  // of each row's letters
+    const std::vector<Member> members;
     const int width;
 
     // shares: codes by states, of which the last code is the unknown residue.
-    Backbone(std::vector<Row> given_rows, std::vector<std::vector<int>> given_columns, int width,
-             std::vector<float> shares, int states)
-        : rows(std::move(given_rows)),
-          columns(std::move(given_columns)),
+    Backbone(std::vector<Member> given, int width, std::vector<float> shares, int states)
+        : members(std::move(given)),
           width(width),
           states(states),
           shares(std::move(shares)),
-          family(0, width, states, channels_of(rows)),
+          family(0, width, states, channels_of(members)),
           spanning(width + 1) {
-        for (size_t row = 0; row < rows.size(); ++row) {
+        for (size_t row = 0; row < members.size(); ++row) {
             add(family, row, 1);
             for_each_piece(row, [&](int first, int last) { ++spanning[first + 1], --spanning[last + 1]; });
         }
@@ -52,29 +58,52 @@ public:
 
     // The columns from start to stop that the query probably has, and all that hold a letter in the range `whole`.
     Target target(const Kin& kin, int start, int stop, std::pair<int, int> whole = {}) const {
-        Tally tally(start, stop, states, family.channels), skeleton(start, stop, 0, 0);
-        const float each = kin.family_weight / rows.size();
-        for (auto [row, weight] : kin.relatives) add(tally, row, weight);
-        if (kin.own_row >= 0) add(tally, kin.own_row, -each);
-        tally.finish();
-        tally.add(family, each);
+        const Tally tally = weighed(kin, Tally(start, stop, states, std::min(kin.channels, family.channels)));
+        const float each = kin.family_weight / members.size();
+        Tally skeleton(start, stop, 0, 0);
         if (!kin.relatives.empty()) add(skeleton, kin.relatives[0].row, 1);
 
         Target target;
         bool broken = false;
+        float last_share = 1, inserted = 0;
+        int steady = 0;  // columns since the share of the rows changed
         for (int column = start; column < stop; ++column) {
             const int at = column - start;
             const float held = tally.held[at];
             broken |= spanning[column] == 0;
             if (held < each / 2) continue;
             const bool usual = skeleton.held[at] || held >= USUAL * tally.reached[at];
-            if (!usual && (column < whole.first || column >= whole.second)) continue;
+            const float share = std::min(held / std::max(tally.reached[at], each), 1.f);
+            if (!usual && (column < whole.first || column >= whole.second)) {
+                inserted = std::max(inserted, share);
+                continue;
+            }
+            target.row.habits.push_back(habit_of(share, last_share, std::exchange(inserted, 0), kin.gap_weight));
+            // One long deletion is no evidence that grows with its length.
+            if (std::abs(share - last_share) > STEP) steady = 0;
+            if (++steady > LOOP) target.row.habits.back().match = 1;
+            last_share = share;
             if (broken && !target.columns.empty()) target.row.breaks.push_back(target.columns.size());
             broken = false;
             target.columns.push_back(column);
             append(target.row, tally, at, each);
         }
         return target;
+    }
+
+    // For each column from start to stop, how sure the query's relatives are of their own letters there.
+    std::vector<float> certainty(const Kin& kin, int start, int stop) const {
+        Tally tally = weighed(kin, Tally(start, stop, 0, 0));
+        for (size_t at = 0; at < tally.sure.size(); ++at)
+            tally.sure[at] = std::clamp(tally.sure[at] / std::max(tally.held[at], 1e-9f), 0.f, 1.f);
+        return tally.sure;
+    }
+
+    // The rows with a letter in a column, but for the query's own.
+    int depth(const Kin& kin, int column) const {
+        if (kin.own_row < 0) return family.held[column];
+        const std::vector<int>& own = members[kin.own_row].columns;
+        return family.held[column] - std::binary_search(own.begin(), own.end(), column);
     }
 
     Row with_profile(Row row) const {
@@ -84,16 +113,26 @@ public:
 
 private:
     static constexpr float USUAL = 0.5f;  // of the rows that reach a column, by weight
+    static constexpr float STEP = 0.05f;
+    static constexpr int LOOP = 8;
+
+    // From the shares of the rows that have a column, the one before it, and an insertion between the two. A gap where
+    // rows have one weighs about their share, as a profile HMM's transition would.
+    static Habit habit_of(float share, float last_share, float inserted, float gap_weight) {
+        constexpr float SAME_INSERTION = 0.2f;
+        const float boundary = std::sqrt(1 + std::abs(share - last_share) / gap_weight);
+        return {std::sqrt(share), 1 + SAME_INSERTION * inserted / gap_weight, boundary};
+    }
 
     // Weighted sums over rows, for a range of columns.
     struct Tally {
         int start, stop, states, channels;
         std::vector<float> held, reached, known, read;  // rows with a letter; around it; with a residue; with a context
-        std::vector<float> letters, contexts;
+        std::vector<float> sure, letters, contexts;
 
         Tally(int start, int stop, int states, int channels)
             : start(start), stop(stop), states(states), channels(channels) {
-            for (auto* sums : {&held, &reached, &known, &read}) sums->resize(stop - start + 1);
+            for (auto* sums : {&held, &reached, &known, &read, &sure}) sums->resize(stop - start + 1);
             letters.resize(size_t(stop - start) * states);
             contexts.resize(size_t(stop - start) * channels);
         }
@@ -107,9 +146,12 @@ private:
                 float* to = (this->*member).data();
                 for (size_t k = 0; k < (stop - start) * size; ++k) to[k] += weight * from[k];
             };
-            for (auto member : {&Tally::held, &Tally::reached, &Tally::known, &Tally::read}) scaled(member, 1);
+            for (auto sums : {&Tally::held, &Tally::reached, &Tally::known, &Tally::read, &Tally::sure})
+                scaled(sums, 1);
             scaled(&Tally::letters, states);
-            scaled(&Tally::contexts, channels);
+            for (size_t at = 0; at < size_t(stop - start) && channels; ++at)
+                for (int k = 0; k < channels; ++k)
+                    contexts[at * channels + k] += weight * whole.contexts[(start + at) * whole.channels + k];
         }
     };
 
@@ -118,10 +160,19 @@ private:
     Tally family;
     std::vector<int> spanning;  // the rows that go on unbroken into each column
 
-    static int channels_of(const std::vector<Row>& rows) {
+    static int channels_of(const std::vector<Member>& members) {
         int channels = 0;
-        for (auto& row : rows) channels = std::max(channels, row.channels());
+        for (auto& member : members) channels = std::max(channels, member.row.channels());
         return channels;
+    }
+
+    Tally weighed(const Kin& kin, Tally tally) const {
+        const float each = kin.family_weight / members.size();
+        for (auto [row, weight] : kin.relatives) add(tally, row, weight);
+        if (kin.own_row >= 0) add(tally, kin.own_row, -each);
+        tally.finish();
+        tally.add(family, each);
+        return tally;
     }
 
     const float* share_of(int code) const { return &shares[code * states]; }
@@ -130,18 +181,18 @@ private:
     // Calls visit(first column, last column) for each stretch between a row's breaks.
     template <class Visit>
     void for_each_piece(int row, Visit visit) const {
+        const Member& member = members[row];
         int first = 0;
         auto end_at = [&](int cursor) {
-            if (cursor > first) visit(columns[row][first], columns[row][cursor - 1]);
+            if (cursor > first) visit(member.columns[first], member.columns[cursor - 1]);
             first = cursor;
         };
-        for (int cursor : rows[row].breaks) end_at(cursor);
-        end_at(rows[row].length());
+        for (int cursor : member.row.breaks) end_at(cursor);
+        end_at(member.row.length());
     }
 
     void add(Tally& tally, int number, float weight) const {
-        const Row& row = rows[number];
-        const std::vector<int>& own = columns[number];
+        const auto& [row, own, certainty] = members[number];
         for_each_piece(number, [&](int first, int last) {
             tally.reached[std::clamp(first, tally.start, tally.stop) - tally.start] += weight;
             tally.reached[std::clamp(last + 1, tally.start, tally.stop) - tally.start] -= weight;
@@ -151,6 +202,7 @@ private:
         for (; letter < row.length() && own[letter] < tally.stop; ++letter) {
             const size_t at = own[letter] - tally.start;
             tally.held[at] += weight;
+            tally.sure[at] += weight * certainty[letter];
             if (row.codes[letter] == unknown()) continue;
             tally.known[at] += weight;
             for (int state = 0; state < tally.states; ++state)

@@ -1,0 +1,1 @@
+"""Add any number of sequences to a reference alignment, whose columns stay as they are."""

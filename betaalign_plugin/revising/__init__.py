@@ -1,0 +1,1 @@
+"""Merge and refine alignments that exist."""
