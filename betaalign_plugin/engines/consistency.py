@@ -18,6 +18,7 @@ from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table
 from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.engines.residues import confidence_by_panel
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
 from betaalign_plugin.engines.substitution import DISTANCES
@@ -62,7 +63,9 @@ def _by_panel(
     hmms = _kernel.PairHmms(codes, profiles, odds, np.zeros(len(pairs), int), gaps, np.array(pairs))
     weights = 1 / np.exp(-2 * distances).sum(axis=1)
     columns, doubts, agreement = hmms.in_context(contexts, LETTER_WEIGHT).align_by_panel(weights, placer.work.threads)
-    return Decoded(Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)), agreement)
+    return Decoded(
+        Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)), confidence_by_panel(agreement)
+    )
 
 
 def _among_relatives(placer: Placer, draft: Draft) -> list[Profile]:

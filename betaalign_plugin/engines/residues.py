@@ -1,15 +1,39 @@
-"""Calibrate what each route knows of single residues."""
+"""Calibrate what each route knows of single residues.
+
+The logistic regressions were fitted to HOMSTRAD and Rfam families, and to `benchmarks/validation.py`'s sets.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment.confidence import Singles
-from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.alignment.confidence import Floats, Singles
+
+_IN_CONTEXT = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
+_BY_PANEL = -0.25, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
 
 
 def confidence_by_posteriors(
     present: NDArray[np.bool_], agreement: Singles, confidence: Floats, in_context: bool
 ) -> list[Singles]:
-    """From tables of rows by columns. The confidence says whether a column is right, and the pairs who moves if not."""
-    values = np.float32(confidence) + np.float32(1 - confidence) * agreement
+    """From tables of rows by columns."""
+    if in_context:
+        intercept, by_agreement, by_column = _IN_CONTEXT
+        values = _logistic(intercept + by_agreement * _logit(agreement) + by_column * _logit(confidence))
+    else:  # the decoder's confidence says whether a column is right, and the pairs say who moves if it is not
+        values = (confidence + (1 - confidence) * agreement).astype(np.float32)
     return [own[has] for own, has in zip(values, present, strict=True)]
+
+
+def confidence_by_panel(agreement: Sequence[Singles]) -> list[Singles]:
+    intercept, by_agreement, by_rows = _BY_PANEL
+    return [_logistic(intercept + by_agreement * _logit(own) + by_rows * np.log(len(agreement))) for own in agreement]
+
+
+def _logit(shares: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.log((shares + 0.01) / (1.01 - shares))
+
+
+def _logistic(values: NDArray[np.floating]) -> Singles:
+    return np.asarray(1 / (1 + np.exp(-values)), np.float32)
