@@ -4,15 +4,15 @@ import os
 import shlex
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
-from betaalign_plugin import __version__
 from betaalign_plugin.cli.console import say
 from betaalign_plugin.errors import BetaAlignError, OptionError, UsageError, memory_reported
+
+if TYPE_CHECKING:
+    import typer
 
 # Each is a function or a group of that name, in the module of that name.
 COMMANDS = (
@@ -25,6 +25,11 @@ _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the program, and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    command = shlex.join(["betaalign", *arguments])
+    return _status_of(lambda: _program(arguments)(arguments, prog_name="betaalign", obj=command))
+
+
+def _status_of(run: Callable[[], object]) -> int:
     # All parallel work is ours, under --threads. Libraries read these when they are first imported.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
@@ -32,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     warnings.filterwarnings("ignore", module=r"Bio\.")
     try:
         with memory_reported():
-            _program(arguments)(arguments, prog_name="betaalign", obj=shlex.join(["betaalign", *arguments]))
+            run()
     except SystemExit as stop:
         return _CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except KeyboardInterrupt:
@@ -59,7 +64,19 @@ def train_main() -> int:
     return main(["train", *sys.argv[1:]])
 
 
-def _program(arguments: Sequence[str]) -> typer.Typer:
+def mafft_main() -> int:
+    return _status_of(lambda: import_module(f"{__name__}.stand_ins.mafft").run(sys.argv[1:]))
+
+
+def muscle_main() -> int:
+    return _status_of(lambda: import_module(f"{__name__}.stand_ins.muscle").run(sys.argv[1:]))
+
+
+def _program(arguments: Sequence[str]) -> "typer.Typer":
+    import typer  # the stand-ins start without it
+
+    from betaalign_plugin.cli.version import common_options
+
     program = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -67,7 +84,7 @@ def _program(arguments: Sequence[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    program.callback()(_common_options)
+    program.callback()(common_options)
     # Only the command that is called is imported, so that none pays for another's libraries.
     called = [name for name in COMMANDS if name in arguments[:1]]
     for name in called if called or "--version" in arguments[:1] else COMMANDS:
@@ -77,17 +94,3 @@ def _program(arguments: Sequence[str]) -> typer.Typer:
         else:
             program.command(name)(command)
     return program
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"betaalign {__version__}")
-        raise typer.Exit
-
-
-def _common_options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
-    ] = False,
-) -> None:
-    """A learned multiple sequence aligner with calibrated column confidence."""

@@ -1,0 +1,1 @@
+"""The command lines of MAFFT and MUSCLE, for programs that call those."""
