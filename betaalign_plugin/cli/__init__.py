@@ -40,6 +40,8 @@ def _status_of(run: Callable[[], object]) -> int:
             run()
     except SystemExit as stop:
         return _CLOSED_PIPE if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+    except BrokenPipeError:
+        return _CLOSED_PIPE
     except KeyboardInterrupt:
         return 130
     except (BetaAlignError, OSError) as error:

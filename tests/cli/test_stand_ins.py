@@ -221,6 +221,7 @@ def test_warnings_name_the_callers_options(call):
         ("muscle -in old.fa -msf", "-msf needs the real MUSCLE"),
         ("muscle -align old.fa -perm all", "-perm all needs"),
         ("muscle -align old.fa -stratified -output a@.fa", "'@'"),
+        ("muscle -align old.fa -replicates 2 -clw", "do not go together"),
         ("muscle old.fa", "belongs to no option"),
         ("muscle -in empty.fa", "empty.fa: the file is empty"),
         ("muscle -profile -in1 old.fa", "need each other"),
@@ -271,6 +272,10 @@ def test_links_work_as_the_manual_says_and_on_pipes(installed):
     installed(f"{manual}\nmafft --thread 2 --addfragments <(cat new.fa) <(cat family.aln) | muscle -clw > out")
     assert Path("stand-ins/mafft").is_symlink()
     assert [len(row) for row in rows_of(Path("out").read_text(), "clustal").values()] == [len(LONG)] * 4
+
+
+def test_a_closed_pipe_ends_quietly(installed):
+    assert installed('exec 3> >(:); wait $!; mafft old.fa 2>&1 >&3 || echo "$?"') == "141\n"
 
 
 @pytest.mark.skipif(not shutil.which("augur"), reason="needs augur on PATH")

@@ -121,12 +121,14 @@ def _run(given: Arguments, warn: Warn, log_entry: str) -> None:
 def _check(given: Arguments) -> None:
     if given.operands:
         raise InputError(f"{quoted(given.operands[0])} belongs to no option; name the input with -in or -align")
-    given.only("-profile", "-refine", "-refinew", *_ENSEMBLES)
+    given.only("-profile", "-refine", "-refinew")
     # These ask for replicates that differ, so ignoring them would feign certainty.
     for option, plain in (("-perm", "none"), ("-perturb", "0")):
         if (value := given.values.get(option, plain)) != plain:
             raise SYNTAX.refusal(f"{option} {value}")
-    if given.among(*_ENSEMBLES) and "@" in given.values.get("-output", ""):
+    if sampling := given.last(*_ENSEMBLES, "-replicates"):
+        given.only(sampling, "-profile", "-refine", "-refinew", *_FORMATS, *(f"{format}out" for format in _FORMATS))
+    if sampling and "@" in given.values.get("-output", ""):
         raise SYNTAX.refusal("a file for each replicate, by '@' in -output,")
 
 
