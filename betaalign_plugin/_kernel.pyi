@@ -40,6 +40,9 @@ class PairHmms:
     def in_context(self, contexts: Sequence[ArrayLike], letter_weight: float, /) -> PairHmms:
         """With a table of letters by channels for each sequence, and the odds raised to a power."""
 
+    def guided(self, columns: Sequence[ArrayLike], /) -> PairHmms:
+        """Kept to a band around an earlier alignment, given each letter's column there, or -1 if it is in doubt."""
+
     def context_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
         """For an alignment as rows by columns: minus its pairs' log probabilities, and their gradient per letter."""
 

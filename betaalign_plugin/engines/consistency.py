@@ -13,7 +13,7 @@ import numpy as np
 from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Profile
-from betaalign_plugin.engines.draft import INSERTED, Draft
+from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
 from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table
 from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
@@ -27,6 +27,7 @@ from betaalign_plugin.engines.substitution import DISTANCES
 _FIRST_PANEL, _PANEL = 6, 24
 _KINSHIP = 3.0  # a relative's weight in a profile falls by e to this power for each substitution per site
 _OWN_SHARE = 0.15
+_GUIDING = 0.7  # the confidence from which a residue of the first alignment bands the second
 _DOUBT = 0.6  # fitted to the HOMSTRAD families of ten or more rows
 
 
@@ -36,16 +37,24 @@ def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, d
     first = _by_panel(placer, tree, profiles, embedder.of_rows(rows), _FIRST_PANEL)
     profiles = _among_relatives(placer, Draft.of(rows.tolist(), first))
     contexts = embedder.of_profiles(rows, profiles)
+    guides = [
+        np.where(sure > _GUIDING, own, -1) for own, sure in zip(first.layout.columns, first.residues, strict=True)
+    ]
 
     def samples() -> Iterator[Layout]:
         for draw in range(draws):
-            yield _by_panel(placer, tree, profiles, perturbed(contexts, (seed, draw)), _FIRST_PANEL).layout
+            yield _by_panel(placer, tree, profiles, perturbed(contexts, (seed, draw)), _FIRST_PANEL, guides).layout
 
-    return replace(_by_panel(placer, tree, profiles, contexts, _PANEL), ensemble=samples())
+    return replace(_by_panel(placer, tree, profiles, contexts, _PANEL, guides), ensemble=samples())
 
 
 def _by_panel(
-    placer: Placer, tree: GuideTree, profiles: Sequence[Profile], contexts: Sequence[Table], size: int
+    placer: Placer,
+    tree: GuideTree,
+    profiles: Sequence[Profile],
+    contexts: Sequence[Table],
+    size: int,
+    guides: Sequence[Columns] = (),
 ) -> Decoded:
     rows, similarity = placer.plan.backbone, placer.similarity
     distances = similarity(rows, rows).distances
@@ -61,6 +70,7 @@ def _by_panel(
     odds = placer.substitution.odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]]
     codes, gaps = [placer.rows[row].codes for row in rows], np.tile(EMBEDDED_GAPS, (len(pairs), 1))
     hmms = _kernel.PairHmms(codes, profiles, odds, np.zeros(len(pairs), int), gaps, np.array(pairs))
+    hmms = hmms.guided(guides) if guides else hmms
     weights = 1 / np.exp(-2 * distances).sum(axis=1)
     columns, doubts, agreement = hmms.in_context(contexts, LETTER_WEIGHT).align_by_panel(weights, placer.work.threads)
     return Decoded(

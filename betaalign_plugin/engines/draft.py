@@ -38,10 +38,10 @@ class Draft:
 
     def counts(self, rows: Sequence[Row], codes: int) -> NDArray[np.int32]:
         """Columns by codes."""
-        table = np.zeros((self.width, codes), np.int32)
+        table = np.zeros(self.width * codes, np.int32)
         for row, own in self.columns.items():
-            table[own, rows[row].codes] += 1
-        return table
+            table[own.astype(np.intp) * codes + rows[row].codes] += 1
+        return table.reshape(-1, codes)
 
     def occupancy(self, rows: Sequence[Row]) -> Floats:
         """Per column, the share that has a residue there, of the rows that are known on both sides of it."""

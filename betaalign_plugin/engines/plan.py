@@ -153,5 +153,6 @@ def _is_remote_and_natural(rows: Ints, similarity: Similarity, embedder: Embedde
 
 def _representatives(rows: Ints, similarity: Similarity, full_length: int) -> tuple[Ints, Ints]:
     pool = similarity.shuffled(rows)[: min(max(_POOL_LETTERS // full_length, REPRESENTATIVES), _POOL_ROWS)]
+    similarity.remember(pool)
     merits = np.minimum(similarity.lengths[pool] / full_length, 1) ** 2
     return np.sort(pool[medoids(similarity(pool, pool).distances, REPRESENTATIVES, merits)]), pool

@@ -21,7 +21,7 @@ def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
     """Residues cross a long gap of their row where that gives more identical pairs."""
     depth = draft.depth()
     shared = depth >= max(2, _SHARED * len(draft.columns))
-    passed, common = shared.cumsum(), np.flatnonzero(shared)
+    passed = shared.cumsum()
     gapped = [row for row, own in draft.columns.items() if (np.diff(passed[own]) > _SHORTEST).any()]
     if not gapped:
         return draft
@@ -30,7 +30,9 @@ def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
     for row in gapped:
         own, letters = columns[row], rows[row].codes
         counts[own, letters] -= 1
-        lanes = np.union1d(common, own)
+        usable = shared.copy()
+        usable[own] = True
+        lanes = np.flatnonzero(usable)
         places, table = lanes.searchsorted(own), counts[lanes]
         for cursor in np.setdiff1d(np.flatnonzero(np.diff(places) > _SHORTEST) + 1, rows[row].breaks).tolist():
             _slide(places, cursor, letters, table)

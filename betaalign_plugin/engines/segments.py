@@ -7,7 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alphabet import NUCLEOTIDE
 from betaalign_plugin.engines.decoder.search import Decoder
+from betaalign_plugin.engines.gapless import is_gapless
 from betaalign_plugin.engines.landmarks import cursors_in
 from betaalign_plugin.engines.parameters import DECODER_LENGTH
 from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
@@ -29,6 +31,9 @@ class Segmenter:
         """At most DECODER_ROWS rows, which may be empty or alike."""
 
         def align_distinct(distinct: list[Row]) -> Decoded:
+            if is_gapless(distinct, self.decoder.alphabet is NUCLEOTIDE):
+                whole = Decoded.sure(Layout.of(np.ones((len(distinct), len(distinct[0])), bool)))
+                return replace(whole, ensemble=[whole.layout] * draws)
             if not self.is_long(distinct):
                 return self.decoder(distinct, draws, work.threads)
             cuts = self.cuts(distinct, work)
@@ -80,7 +85,7 @@ class Segmenter:
         if (stops - starts).max() > 6 * _REACH:
             return 0, middles
         window = [row[start:stop] for row, start, stop in zip(rows, starts, stops, strict=True)]
-        decoded = on_distinct(window, 0, self.decoder)
+        decoded = Segmenter(self.decoder).align(window, Work())
         present = decoded.layout.present()
         # A gap that spans a cut is seen as two, so the fullest columns are best. None need be gap-free.
         depth = present.sum(axis=0)

@@ -67,24 +67,34 @@ class Similarity:
             max(_LONGEST_SCORED, 3 * usual) if self._of_bases else 10 * _LONGEST_SCORED
         )
         self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
-        self._all: Comparison | None = None
+        self._tables: tuple[Table, ...] = ()
+        self._places = np.zeros(0, np.intp)  # in those
         self._words_of = _word_sampling(self.lengths, self._of_bases, words)
         if not (self._by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
             self._by_words = np.median(self._words(sample, sample).distances) <= _CLOSE
         if count <= _ALL_PAIRS:
-            self._all = self(np.arange(count), np.arange(count))
+            self.remember(np.arange(count))
 
     def __call__(self, queries: Ints, targets: Ints) -> Comparison:
-        if self._all:
-            return Comparison(*(table[queries[:, None], targets] for table in self._all))
+        if self._remembers(queries) and self._remembers(targets):
+            return Comparison(*(table[self._places[queries, None], self._places[targets]] for table in self._tables))
         return self._words(queries, targets) if self._by_words else self._scores(queries, targets)
+
+    def remember(self, rows: Ints) -> None:
+        """Compare these with each other once and for all."""
+        if not self._remembers(rows):
+            self._tables = self(rows, rows)
+            self._places = np.full(len(self.sequences), -1)
+            self._places[rows] = np.arange(len(rows))
+
+    def _remembers(self, rows: Ints) -> bool:
+        return bool(self._tables and (rows < len(self._places)).all() and (self._places[rows] >= 0).all())
 
     def with_sequences(self, more: Sequence[Codes], work: Work) -> "Similarity":
         """For comparing further sequences in the same way."""
         longer = copy(self)
         longer.sequences, longer._threads = [*self.sequences, *more], work.threads
-        longer._all = None if more else self._all
         longer.lengths = np.append(self.lengths, np.fromiter(map(len, more), np.intp))
         return longer
 
@@ -94,7 +104,7 @@ class Similarity:
 
     def groups(self, rows: Ints) -> Ints:
         """A label for each row, which those share that a chain of significant likenesses links. 0 is the commonest."""
-        if self._all and (self._all.strength[rows[0], rows] >= 1).all():
+        if self._remembers(rows) and (self(rows[:1], rows).strength >= 1).all():
             return np.zeros(len(rows), np.intp)
         labels, waiting = np.arange(len(rows)), self._hashes[rows].argsort(kind="stable")
         while len(waiting) > 1:

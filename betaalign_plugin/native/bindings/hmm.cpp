@@ -154,6 +154,15 @@ PairHmms in_context(PairHmms family, const std::vector<Array<float>>& contexts, 
     return family;
 }
 
+PairHmms guided(PairHmms family, const std::vector<Array<int32_t>>& guides) {
+    require(int(guides.size()) == family.rows(), "each sequence needs guides");
+    for (int row = 0; row < family.rows(); ++row) {
+        require_shape(guides[row], {family.length(row)}, "each letter needs a column, or -1");
+        family.sequences[row].guides = vector_of(guides[row]);
+    }
+    return family;
+}
+
 py::tuple context_loss(const PairHmms& family, const Array<bool>& present) {
     require_shape(present, {family.rows(), ANY}, "each row needs a token in each column");
     const int channels = family.sequences[0].channels(), width = present.shape(1);
@@ -224,6 +233,7 @@ void bind_hmm(py::module_& module) {
         .def(py::init(&family_of_pairs))
         .def("align_by_panel", &align_by_panel)
         .def("expected_events", &expected_events)
+        .def("guided", &guided)
         .def("in_context", &in_context)
         .def("context_loss", &context_loss);
     module.def("align_by_witnesses", &align_by_witnesses);

@@ -8,13 +8,16 @@ namespace betaalign {
 
 // For each sum of two cursors, the least and the greatest cursor in a. Neither falls, nor rises by more than one.
 struct Corridor {
-    static constexpr int MARGIN = 32;
+    static constexpr int MARGIN = 11;  // so that a diagonal fills 24 lanes
+    static constexpr int SHORTEST_ANCHORED = 64, WIDE = 32;
+    static constexpr int TRIM = 8;  // letters at either end of an anchor, which may match by chance
     static constexpr size_t MOST_CELLS = 16'000'000;
 
     std::vector<int> low, high;
     size_t cells = 0;
 
-    Corridor(const Sequence& a, const Sequence& b, const Odds& odds) {
+    // Without given anchors, exact matches serve.
+    Corridor(const Sequence& a, const Sequence& b, const Odds& odds, std::vector<Anchor> anchors = {}) {
         const int length_a = a.size(), length_b = b.size();
         int i0 = 0, j0 = 0;
         auto extend_to = [&](int i1, int j1) {
@@ -26,10 +29,11 @@ struct Corridor {
             i0 = i1;
             j0 = j1;
         };
-        std::vector<Anchor> anchors;
-        if (std::min(length_a, length_b) > 4 * MARGIN) anchors = find_anchors(a, b, odds.states);
+        if (anchors.empty() && std::min(length_a, length_b) > SHORTEST_ANCHORED)
+            anchors = find_anchors(a, b, odds.states);
         for (auto [i, j, length] : anchors)
-            for (int step = 0; step < length; step += 8) extend_to(i + step, j + step);
+            for (int step = std::min(TRIM, length / 2); step <= std::max(length - TRIM, length / 2); ++step)
+                extend_to(i + step, j + step);
         extend_to(length_a, length_b);
         if (cells > MOST_CELLS) narrow(likely_path(a, b, odds, anchors));
     }
@@ -58,7 +62,7 @@ private:
         anchors.push_back({int(a.size()), int(b.size()), 0});
         for (Anchor anchor : anchors) {
             const int i0 = i, j0 = j;
-            if (std::min(anchor.a - i, anchor.b - j) > (anchors.size() > 1 ? MARGIN : 0))
+            if (std::min(anchor.a - i, anchor.b - j) > (anchors.size() > 1 ? WIDE : 0))
                 for (Anchor pair : chain_segment_pairs({&a[i], &a[0] + anchor.a}, {&b[j], &b[0] + anchor.b}, odds))
                     follow({i0 + pair.a, j0 + pair.b, pair.length});
             follow(anchor);
@@ -74,7 +78,7 @@ private:
                 count += std::min(high[sum], path[sum] + reach) - std::max(low[sum], path[sum] - reach) + 1;
             return count;
         };
-        int reach = MARGIN / 8;
+        int reach = 4;
         for (int more = 1 << 14; more; more /= 2)
             if (cells_within(reach + more) <= MOST_CELLS) reach += more;
         cells = cells_within(reach);

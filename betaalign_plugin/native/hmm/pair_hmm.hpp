@@ -56,7 +56,7 @@ public:
     template <class Visitor>
     double run(const Row& a, const Row& b, const PairModel& model, Visitor visitor) {
         double log_total = 0;
-        Corridor corridor(a.codes, b.codes, {model.odds, model.codes, model.states});
+        Corridor corridor(a.codes, b.codes, {model.odds, model.codes, model.states}, guided_anchors(a, b));
         vectorised([&](auto lanes) { log_total = both_passes(a, b, model, corridor, visitor, lanes); });
         return log_total;
     }

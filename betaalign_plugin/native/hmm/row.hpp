@@ -27,6 +27,7 @@ struct Row {
     std::vector<float> profile;  // letters by states
     std::vector<float> context;  // letters by channels, or empty
     std::vector<int> breaks;     // rising cursors where letters are missing, not deleted
+    std::vector<int> guides;     // each letter's column in an earlier alignment, or -1 if that was in doubt; or empty
     std::vector<Habit> habits;   // of each letter, or empty
 
     int length() const { return codes.size(); }
@@ -40,7 +41,7 @@ struct Row {
             const size_t size = values.size() / codes.size();
             return std::decay_t<decltype(values)>(values.begin() + start * size, values.begin() + stop * size);
         };
-        Row row{part(codes), part(profile), part(context), {}, part(habits)};
+        Row row{part(codes), part(profile), part(context), {}, {}, part(habits)};
         for (int cursor : breaks)
             if (start <= cursor && cursor <= stop) row.breaks.push_back(cursor - start);
         return row;
@@ -76,5 +77,22 @@ struct Row {
 private:
     static float factor(float logarithm) { return std::exp(std::clamp(logarithm, -8.f, 8.f)); }
 };
+
+// The runs of letters that an earlier alignment surely put together.
+inline std::vector<Anchor> guided_anchors(const Row& a, const Row& b) {
+    std::vector<Anchor> anchors;
+    for (int i = 0, j = 0; i < int(a.guides.size()); ++i) {
+        if (a.guides[i] < 0) continue;
+        while (j < int(b.guides.size()) && b.guides[j] < a.guides[i]) ++j;
+        if (j == int(b.guides.size()) || b.guides[j] != a.guides[i]) continue;
+        Anchor* last = anchors.empty() ? nullptr : &anchors.back();
+        if (last && last->a + last->length == i && last->b + last->length == j)
+            ++last->length;
+        else
+            anchors.push_back({i, j, 1});
+        ++j;
+    }
+    return anchors;
+}
 
 }  // namespace betaalign

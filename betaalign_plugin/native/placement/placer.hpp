@@ -79,6 +79,9 @@ private:
 
     static constexpr float CLOSE_ODDS = 15;  // of a match against a mismatch
 
+    static constexpr float OPENING = 0.1f;  // in expected residues, so that a piece is not split between two copies
+    static constexpr double PLAIN_LOG_ODDS = 14, PLAIN_PER_RESIDUE = 0.25;  // more than composition can explain
+
     struct Posterior {
         std::vector<Match> matches;  // of residues and columns, sorted for a chain
         double log_odds = 0;
@@ -136,7 +139,8 @@ private:
         const Target target = backbone.target(kin, start, stop);
         Posterior posterior = align(hmm, row, target, model);
         // Backwards, a sequence keeps its composition and its repeats, and loses its homology.
-        if (kin.in_doubt) posterior.log_odds -= align(hmm, row.reversed(), target, model).log_odds;
+        if (kin.in_doubt && posterior.log_odds < PLAIN_LOG_ODDS + PLAIN_PER_RESIDUE * row.length())
+            posterior.log_odds -= align(hmm, row.reversed(), target, model).log_odds;
         std::vector<int> columns = decode(posterior.matches, row.length());
         if (fill_insertions(hmm, part, columns, posterior.matches) || seed)
             columns = decode(posterior.matches, row.length(), seed);
@@ -248,7 +252,7 @@ private:
             std::minmax_element(matches.begin(), matches.end(), [](auto& x, auto& y) { return x.yours < y.yours; });
         const int first = low->yours, span = high->yours - first + 1;
         for (Match& match : matches) match.yours -= first;
-        for (auto [residue, column, weight] : heaviest_chain(matches, span)) columns[residue] = first + column;
+        for (auto [residue, column, weight] : heaviest_chain(matches, span, OPENING)) columns[residue] = first + column;
         return columns;
     }
 
