@@ -158,10 +158,19 @@ def local_scores(
 ) -> NDArray[np.float32]:
     """Smith-Waterman scores, up to HIGHEST_SCORE. If queries and targets are the same, the diagonal is left at 0."""
 
-def shared_words(
-    queries: Sequence[ArrayLike], targets: Sequence[ArrayLike], states: int, k: int, step: int, threads: int, /
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """The k-mers that each pair shares, of one in `step`; and how many each query has, and then each target."""
+class SharedWords:
+    """The distinct k-mers of some targets, of which one in `step` is kept."""
+
+    def __init__(self, targets: Sequence[ArrayLike], states: int, k: int, step: int, threads: int, /) -> None: ...
+    @property
+    def sizes(self) -> NDArray[np.float32]: ...
+    def counts(self, queries: Sequence[ArrayLike], threads: int, /) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """How many each query shares with each target, and how many it has."""
+
+    def nearest(
+        self, queries: Sequence[ArrayLike], own_targets: ArrayLike, count: int, threads: int, /
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32]]:
+        """The targets that share most with each query, and `counts` for those. Its own, if not -1, shares none."""
 
 def cluster(distances: ArrayLike, /) -> NDArray[np.int32]:
     """The joins of a guide tree, by neighbour joining."""

@@ -48,7 +48,7 @@ class Adder(Placing):
         draft = draft_of(columns, reference.width)
         draft = grow(draft, placer.plan.placed, placer, self._fits)[0]
         self._draft = draft.among([0, *placer.similarity.shuffled(np.fromiter(draft.columns, np.intp)[1:]).tolist()])
-        self._profile = Profile(placer, self._draft, np.inf)
+        self._profile = Profile(placer, self._draft, 1 + sum(map(len, first)))
         self._rare = self._draft.occupancy(rows) < 0.5
         self.given = np.zeros(draft.width, bool)
         self.given[draft.given] = True

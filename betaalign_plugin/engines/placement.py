@@ -16,6 +16,7 @@ from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
 from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder
 from betaalign_plugin.engines.pairwise import usual_gap_weights
 from betaalign_plugin.engines.plan import REPRESENTATIVES, Plan, Route
+from betaalign_plugin.engines.relatives import CLOSE, RelativeSearch
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.saturation import SATURATED_DISTANCE, SATURATED_GAPS
 from betaalign_plugin.engines.similarity import STRONG, Similarity
@@ -24,7 +25,6 @@ from betaalign_plugin.engines.survey import least_length
 from betaalign_plugin.parallel import Work
 
 PROFILE_ROWS = 2000  # the first so many rows of an alignment make its profile
-_RELATIVES = 8
 _CANDIDATES, _CANDIDATE_CELLS = 64, 3e10  # relatives are sought among at least so many rows, and more if that is cheap
 _CLOSEST = 0.02  # substitutions per site, so that a read may have errors
 _LETTER_WEIGHT = 0.85  # more than between two sequences, as a profile says more; it shows remote homology better
@@ -32,7 +32,8 @@ _LETTER_WEIGHT = 0.85  # more than between two sequences, as a profile says more
 _NOISE, _QUIET_LENGTH = 0.04, 1000
 _BATCH_LETTERS = 300_000
 # Chosen on halves of HOMSTRAD and Rfam families.
-_REMOTE = 0.8  # substitutions per site from its closest relative, past which a protein needs its embeddings
+_FAMILY_WEIGHT = 0.1, 0.7
+_PLAIN_DISTANCE = 0.8  # that the odds suit, for a protein of a remote family that is placed without its embeddings
 _NEW_GAPS = np.array([0.45, 0.45, 1, 1])  # times the weights between two sequences, as a profile knows the usual places
 _SURE = 0.9995
 _NONE = np.zeros(0, np.float32)
@@ -154,7 +155,7 @@ class Placer:
             return odds, np.full(count, DISTANCES.searchsorted(SATURATED_DISTANCE)), np.tile(SATURATED_GAPS, (count, 1))
         if self.embedder:
             beside = odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]] ** _LETTER_WEIGHT
-            tables = np.where(embedded, len(odds), DISTANCES.searchsorted(_REMOTE))
+            tables = np.where(embedded, len(odds), DISTANCES.searchsorted(_PLAIN_DISTANCE))
             return np.concatenate([odds, beside]), tables, np.tile(_NEW_GAPS * EMBEDDED_GAPS, (count, 1))
         return odds, DISTANCES.searchsorted(distances), _NEW_GAPS * usual_gap_weights(distances)
 
@@ -167,12 +168,12 @@ class Profile:
         part, used = draft.only(members.tolist())
         self._columns = np.append(used, INSERTED).astype(np.int32)
         self._own_rows = {row: number for number, row in enumerate(part.columns)}
+        affordable = int(_CANDIDATE_CELLS / (query_letters * placer.similarity.lengths[members].mean()))
         if placer.embedder:  # each candidate needs its context, so the representatives and as many again have to do
-            affordable = 2 * min(len(placer.plan.backbone), REPRESENTATIVES)
-        else:
-            affordable = int(_CANDIDATE_CELLS / (query_letters * placer.similarity.lengths[members].mean()))
-        self.candidates = members[: max(_CANDIDATES, affordable)]
-        contexts = placer.embedder.of_rows(self.candidates) if placer.embedder else []
+            affordable = min(max(affordable // 8, REPRESENTATIVES), 2 * REPRESENTATIVES)
+        candidates = max(_CANDIDATES, affordable)
+        self._members, self._search = members, RelativeSearch(placer.similarity, members, candidates)
+        contexts = placer.embedder.of_rows(members[:candidates]) if placer.embedder else []
         given = [
             ((placer.rows[row].codes, placer.rows[row].breaks, context), part.columns[row], draft.certainty[row])
             for row, context in zip(members.tolist(), chain(contexts, repeat(_NONE)), strict=False)
@@ -185,23 +186,18 @@ class Profile:
         self._kernel = _kernel.Placer(given, part.width, placer.substitution.shares, phases)
 
     def place(self, placer: Placer, batch: Ints, seed: int = 0) -> Placements:
-        candidates, each = self.candidates, np.arange(len(batch))
-        comparison = placer.similarity(batch, candidates)
-        shared = comparison.shared * (batch[:, None] != candidates)
-        relatives = np.argsort(-shared, axis=1, kind="stable")[:, :_RELATIVES]
-        closest = relatives[:, 0]
-        distances = np.clip(comparison.distances[each, closest], _CLOSEST, DISTANCES[-1])
-        weights = (shared[each[:, None], relatives] / (shared[each, closest, None] + 1e-9)) ** 4
+        own = np.array([self._own_rows.get(row, -1) for row in batch.tolist()])
+        relatives, weights, distances, strength = self._search(placer.similarity, batch, own)
+        distances = np.clip(distances, _CLOSEST, DISTANCES[-1])
         # The farther off its relatives are, the more the whole family has to say.
-        family = np.clip(distances, 0.1, 0.7)[:, None]
+        family = np.clip(distances, *_FAMILY_WEIGHT)[:, None]
         weights *= (1 - family) / np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        strength = comparison.strength[each, closest] * (candidates[closest] != batch)
-        embedded = (distances > _REMOTE) & bool(placer.embedder)
+        embedded = (distances > CLOSE) & bool(placer.embedder)
         columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
             placer.queries(batch, embedded),
             relatives,
             np.hstack([weights, family]),
-            [self._own_rows.get(row, -1) for row in batch.tolist()],
+            own,
             (strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for),
             *placer.pair_models(distances, embedded),
             seed,
@@ -216,6 +212,6 @@ class Profile:
             posterior * inherited,
             Matches(residues, self._columns[places], probabilities),
             log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0),
-            candidates[closest],
+            self._members[relatives[:, 0]],
             strength >= 1,
         )

@@ -8,16 +8,16 @@ import numpy as np
 
 from betaalign_plugin.engines.embeddings.scorer import Embedder
 from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
+from betaalign_plugin.engines.relatives import CLOSE
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
 from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered
 
-_CLOSE = 0.5  # substitutions per site, within which letters alone place a fragment surely
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
-_POOL_ROWS, _POOL_LETTERS = 600, 150_000  # among which representatives are chosen
+_POOL_ROWS, _POOL_LETTERS = 400, 100_000  # among which representatives are chosen
 _ALL_PAIRS_ROWS, REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
 
@@ -109,7 +109,7 @@ def _with_lone_domains(survey: Survey, embedder: Embedder) -> Ints:
     short, longer = (similarity.shuffled(rows)[:_POOL_ROWS] for rows in (short, np.flatnonzero(survey.covers)))
     if len(survey.covers) > DECODER_ROWS and are_scattered(short, longer, similarity):
         return backbone
-    return np.union1d(backbone, short[similarity(short, longer).distances.min(axis=1) > _CLOSE])
+    return np.union1d(backbone, short[similarity(short, longer).distances.min(axis=1) > CLOSE])
 
 
 def _full_length_members(survey: Survey) -> Ints:

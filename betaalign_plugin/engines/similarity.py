@@ -63,32 +63,32 @@ class Similarity:
         self.states = len(substitution.frequencies)
         self._of_bases = substitution.alphabet.name == NUCLEOTIDE.name
         longest, usual, count = self.lengths.max(), np.sort(self.lengths)[len(sequences) // 2], len(sequences)
-        self._by_words = usual > _LONGEST_SCORED or longest > (
+        self.by_words = usual > _LONGEST_SCORED or longest > (
             max(_LONGEST_SCORED, 3 * usual) if self._of_bases else 10 * _LONGEST_SCORED
         )
         self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
         self._tables: tuple[Table, ...] = ()
         self._places = np.zeros(0, np.intp)  # in those
         self._words_of = _word_sampling(self.lengths, self._of_bases, words)
-        if not (self._by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
+        if not (self.by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
-            self._by_words = np.median(self._words(sample, sample).distances) <= _CLOSE
+            self.by_words = np.median(self._words(sample, sample).distances) <= _CLOSE
         if count <= _ALL_PAIRS:
             self.remember(np.arange(count))
 
     def __call__(self, queries: Ints, targets: Ints) -> Comparison:
-        if self._remembers(queries) and self._remembers(targets):
+        if self.remembers(queries) and self.remembers(targets):
             return Comparison(*(table[self._places[queries, None], self._places[targets]] for table in self._tables))
-        return self._words(queries, targets) if self._by_words else self._scores(queries, targets)
+        return self._words(queries, targets) if self.by_words else self._scores(queries, targets)
 
     def remember(self, rows: Ints) -> None:
         """Compare these with each other once and for all."""
-        if not self._remembers(rows):
+        if not self.remembers(rows):
             self._tables = self(rows, rows)
             self._places = np.full(len(self.sequences), -1)
             self._places[rows] = np.arange(len(rows))
 
-    def _remembers(self, rows: Ints) -> bool:
+    def remembers(self, rows: Ints) -> bool:
         return bool(self._tables and (rows < len(self._places)).all() and (self._places[rows] >= 0).all())
 
     def with_sequences(self, more: Sequence[Codes], work: Work) -> "Similarity":
@@ -104,7 +104,7 @@ class Similarity:
 
     def groups(self, rows: Ints) -> Ints:
         """A label for each row, which those share that a chain of significant likenesses links. 0 is the commonest."""
-        if self._remembers(rows) and (self(rows[:1], rows).strength >= 1).all():
+        if self.remembers(rows) and (self(rows[:1], rows).strength >= 1).all():
             return np.zeros(len(rows), np.intp)
         labels, waiting = np.arange(len(rows)), self._hashes[rows].argsort(kind="stable")
         while len(waiting) > 1:
@@ -152,10 +152,22 @@ class Similarity:
         distances = np.log(np.maximum((most - chance) / shared, 1)) * (0.55 if self._of_bases else 1)
         return Comparison(shared, distances, scores / (per_bit * (cells + _SIGNIFICANT_BITS)))
 
+    def index(self, targets: Ints) -> _kernel.SharedWords:
+        _, k, step = self._words_of
+        return _kernel.SharedWords(self._of(targets), self.states, k, step, self._threads)
+
+    def nearest(self, index: _kernel.SharedWords, queries: Ints, own: Ints, count: int) -> tuple[Ints, Comparison]:
+        """By k-mers, the places of each query's closest targets but its own, and the comparison with those."""
+        places, counts, sizes = index.nearest(self._of(queries), own, count, self._threads)
+        return places.astype(np.intp), self._by_counts(counts, sizes[:, None], index.sizes[places])
+
     def _words(self, queries: Ints, targets: Ints) -> Comparison:
+        index = self.index(targets)
+        counts, sizes = index.counts(self._of(queries), self._threads)
+        return self._by_counts(counts, sizes[:, None], index.sizes)
+
+    def _by_counts(self, counts: Table, mine: Table, yours: Table) -> Comparison:
         variety, k, step = self._words_of
-        counts, sizes = _kernel.shared_words(self._of(queries), self._of(targets), self.states, k, step, self._threads)
-        mine, yours = sizes[: len(queries), None], sizes[len(queries) :]
         chance = mine * yours * (step / variety**k)
         shared = np.maximum(counts - chance, 0.5)
         distances = np.log(np.maximum((np.minimum(mine, yours) - chance) / shared, 1)) / k

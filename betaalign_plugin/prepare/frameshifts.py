@@ -73,10 +73,11 @@ class _Panel:
         targets = [member.bases for member in self.members.values()]
         weights = np.array([member.weight for member in self.members.values()])
         word = max(_SHORTEST_WORD, max(map(len, targets)).bit_length() // 2 + 3)
+        index = _kernel.SharedWords(targets, UNKNOWN, word, 1, 1)
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
-            shared, sizes = _kernel.shared_words([genes[row].bases for row in batch], targets, UNKNOWN, word, 1, 1)
-            chance = np.outer(sizes[: len(batch)], sizes[len(batch) :]) / 4**word
+            shared, sizes = index.counts([genes[row].bases for row in batch], 1)
+            chance = np.outer(sizes, index.sizes) / 4**word
             ranks = np.argsort(-np.maximum(shared - chance, 1) * weights**2, kind="stable")
             for row, ranked in zip(batch, members[ranks], strict=True):
                 yield row, ranked[ranked != row][:_VOTERS].tolist()

@@ -78,8 +78,18 @@ def test_local_scores_are_smith_watermans():
 
 def test_shared_words_leave_out_unknown_bases():
     a, b = map(NUCLEOTIDE.encode, ["ACGTTGCANNNN", "TTGCAGGNNNN"])
-    counts, sizes = _kernel.shared_words([a], [b], 4, 4, 1, 1)
-    assert (counts.tolist(), sizes.tolist()) == ([[2]], [5, 4])
+    counts, sizes = (index := _kernel.SharedWords([b], 4, 4, 1, 1)).counts([a], 1)
+    assert (counts.tolist(), sizes.tolist(), index.sizes.tolist()) == ([[2]], [5], [4])
+
+
+def test_shared_words_agree_with_sets_past_one_block_of_targets():
+    sequences = list(np.random.default_rng(0).integers(4, size=(150, 60), dtype=np.uint8))
+    words = [{bytes(own[start : start + 4]) for start in range(57)} for own in sequences]
+    expected = np.array([[len(mine & yours) for yours in words] for mine in words[:5]])
+    index = _kernel.SharedWords(sequences, 4, 4, 1, 2)
+    assert np.array_equal(index.counts(sequences[:5], 2)[0], expected)
+    np.fill_diagonal(expected, 0)
+    assert np.array_equal(index.nearest(sequences[:5], range(5), 8, 2)[0], np.argsort(-expected, kind="stable")[:, :8])
 
 
 def test_clustering_finds_neighbours_that_are_not_the_nearest():
@@ -147,7 +157,12 @@ def valid_calls():
         (_kernel.heaviest_path, [SOURCES, TARGETS, np.zeros(5)]),
         (_kernel.anchors, [SEQUENCES[0], SEQUENCES[1], 4]),
         (_kernel.local_scores, [SEQUENCES, SEQUENCES[:2], 7 * np.eye(15, dtype=int) - 3, 5, 1, 2]),
-        (_kernel.shared_words, [SEQUENCES, SEQUENCES, 4, 3, 1, 2]),
+        (lambda queries, *index: _kernel.SharedWords(*index).counts(queries, 2), [SEQUENCES, SEQUENCES, 4, 3, 1, 2]),
+        (_kernel.SharedWords(SEQUENCES, 4, 3, 1, 1).nearest, [SEQUENCES, np.arange(3), 2, 2]),
+        (
+            lambda guides: _kernel.PairHmms(*family).guided(guides).expected_events(1),
+            [[np.arange(len(own)) for own in family[0]]],
+        ),
         (
             place,
             [

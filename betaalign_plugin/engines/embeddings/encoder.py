@@ -1,6 +1,6 @@
 """The network that turns a sequence's features into each letter's context. `native/hmm/row.hpp` lists the channels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,13 +29,23 @@ class Encoder:
         ]
 
     def __call__(self, features: Table) -> Table:
-        values = _dense(features, *self._first)
+        return self.of_many([features])[0]
+
+    def of_many(self, sequences: Sequence[Table]) -> list[Table]:
+        """End to end, since short ones would leave the time to Python."""
+        lengths = np.array([len(features) for features in sequences])
+        ends, values = lengths.cumsum(), _dense(np.concatenate(sequences), *self._first)
+        before = np.arange(len(values)) - np.repeat(ends - lengths, lengths)
+        after, window = (
+            np.repeat(lengths, lengths) - before - 1,
+            np.empty((len(values), 3, values.shape[1]), np.float32),
+        )
         for dilation, wide, back in self._blocks:
             normal = _normalised(values)
-            window = np.zeros((len(values), 3, values.shape[1]), np.float32)
             window[dilation:, 0], window[:, 1], window[:-dilation, 2] = normal[:-dilation], normal, normal[dilation:]
+            window[before < dilation, 0] = window[after < dilation, 2] = 0
             values += _dense(np.maximum(_dense(window.reshape(len(values), -1), *wide), 0), *back)
-        return _dense(_normalised(values), *self._last)
+        return [own.copy() for own in np.split(_dense(_normalised(values), *self._last), ends[:-1])]
 
 
 def _dense(values: Table, weight: Table, bias: Table) -> Table:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -29,6 +30,7 @@ _PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
 _GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
 # Where a pair's own are not estimated: its distance, and the weights of short, long, huge and terminal gaps.
 EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
+_BATCH_LETTERS = 400  # whose activations stay in the cache
 _KEPT_LETTERS = 500_000  # whose contexts are held for another use
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
@@ -60,7 +62,11 @@ class ContextModel:
     def read_proteins(self, sequences: Sequence[Codes], profiles: Sequence[Profile], work: Work) -> list[Table]:
         if self.language_model:
             return self.language_model.read(sequences, self.encoder, work)
-        return list(work.map(lambda profile, _: self.encoder(profile), profiles))
+        starts = np.flatnonzero(
+            np.diff(np.cumsum([len(own) for own in profiles]) // _BATCH_LETTERS, prepend=-1)
+        ).tolist()
+        batches = [profiles[start:stop] for start, stop in pairwise([*starts, len(profiles)])]
+        return list(chain.from_iterable(work.map(lambda batch, _: self.encoder.of_many(batch), batches)))
 
 
 class Embedder:

@@ -2,6 +2,7 @@
 #include "bindings/arrays.hpp"
 #include "tree/similarity.hpp"
 #include "tree/trees.hpp"
+#include "tree/words.hpp"
 
 namespace betaalign {
 namespace {
@@ -29,19 +30,52 @@ Array<float> local_scores_of(const std::vector<Array<uint8_t>>& queries, const s
     return table;
 }
 
-py::tuple shared_words_of(const std::vector<Array<uint8_t>>& queries, const std::vector<Array<uint8_t>>& targets,
-                          int states, int k, int step, int threads) {
+SharedWords index_words(const std::vector<Array<uint8_t>>& targets, int states, int k, int step, int threads) {
     require_states(states);
     require(k > 0 && k <= (states <= 4 ? 31 : 12) && step > 0, "the k-mers are too long, or none are kept");
-    const auto mine = sequences_of(queries, 256), yours = sequences_of(targets, 256);
-    auto table = zeros<float>({py::ssize_t(mine.size()), py::ssize_t(yours.size())});
-    Array<float> sizes(mine.size() + yours.size());
-    float *counts = table.mutable_data(), *own = sizes.mutable_data();
+    const auto sequences = sequences_of(targets, 256);
+    Unlocked unlocked;
+    return {sequences, states, k, step, threads};
+}
+
+py::tuple count_words(SharedWords& index, const std::vector<Array<uint8_t>>& queries, int threads) {
+    const auto sequences = sequences_of(queries, 256);
+    const py::ssize_t count = sequences.size(), targets = index.sizes.size();
+    auto table = zeros<float>({count, targets});
+    std::vector<float> sizes(count);
+    float* counts = table.mutable_data();
     {
         Unlocked unlocked;
-        shared_words(mine, yours, states, k, step, threads, counts, own);
+        parallel_for<char>(count, threads, [&](char, int query) {
+            sizes[query] = index.count(sequences[query], counts + query * targets);
+        });
     }
-    return py::make_tuple(table, sizes);
+    return py::make_tuple(table, array_of(sizes));
+}
+
+py::tuple nearest_by_words(SharedWords& index, const std::vector<Array<uint8_t>>& queries, const Array<int32_t>& own,
+                           int most, int threads) {
+    const auto sequences = sequences_of(queries, 256);
+    const py::ssize_t count = sequences.size(), targets = index.sizes.size();
+    require_shape(own, {count}, "each query needs its own target, or -1");
+    require_between(own, -1, targets - 1, "no such target");
+    require(most > 0 && most <= targets, "there are not so many targets");
+    Array<int32_t> places(Shape{count, most});
+    Array<float> table(Shape{count, most});
+    std::vector<float> sizes(count);
+    int32_t* nearest = places.mutable_data();
+    float* kept = table.mutable_data();
+    {
+        Unlocked unlocked;
+        parallel_for<std::vector<float>>(count, threads, [&](std::vector<float>& counts, int query) {
+            counts.assign(targets, 0);
+            sizes[query] = index.count(sequences[query], counts.data());
+            if (own.data()[query] >= 0) counts[own.data()[query]] = 0;
+            greatest(counts, most, nearest + query * most);
+            for (int cell = query * most; cell < (query + 1) * most; ++cell) kept[cell] = counts[nearest[cell]];
+        });
+    }
+    return py::make_tuple(places, table, array_of(sizes));
 }
 
 Array<int32_t> cluster(const Array<double>& distances) {
@@ -62,7 +96,11 @@ Array<int32_t> cluster(const Array<double>& distances) {
 void bind_tree(py::module_& module) {
     module.attr("HIGHEST_SCORE") = HIGHEST_SCORE;
     module.def("local_scores", &local_scores_of);
-    module.def("shared_words", &shared_words_of);
+    py::class_<SharedWords>(module, "SharedWords")
+        .def(py::init(&index_words))
+        .def_property_readonly("sizes", [](const SharedWords& index) { return array_of(index.sizes); })
+        .def("counts", &count_words)
+        .def("nearest", &nearest_by_words);
     module.def("cluster", &cluster);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <numeric>
-#include <utility>
 
 #include "hmm/anchors.hpp"
 #include "parallel.hpp"
@@ -102,48 +101,6 @@ inline void local_scores(const std::vector<Sequence>& queries, const std::vector
                 }
             }
         });
-    });
-}
-
-// A sequence's distinct k-mers in their order. Of long sequences only one k-mer in `step` is kept, the same in each.
-inline std::vector<uint64_t> sketch(const Sequence& sequence, int states, int k, int step) {
-    std::vector<uint64_t> words;
-    WordTable<bool> seen(sequence.size() / step);
-    for_each_word(sequence, states, k, [&](uint64_t word, int) {
-        if (((word + 1) * 0xd1342543de82ef95 >> 32) * step >> 32 == 0 && !std::exchange(seen[word], true))
-            words.push_back(word);
-    });
-    return words;
-}
-
-// Adds to queries by targets the number of k-mers in both sketches, and gives each sketch's size, the queries' first.
-inline void shared_words(const std::vector<Sequence>& queries, const std::vector<Sequence>& targets, int states, int k,
-                         int step, int threads, float* table, float* sizes) {
-    constexpr size_t BLOCK = 64;  // targets, which have a bit each
-    std::vector<WordTable<uint64_t>> holders((targets.size() + BLOCK - 1) / BLOCK, WordTable<uint64_t>(0));
-    parallel_for<char>(holders.size(), threads, [&](char, int block) {
-        for (size_t target = block * BLOCK; target < std::min((block + 1) * BLOCK, targets.size()); ++target) {
-            const std::vector<uint64_t> words = sketch(targets[target], states, k, step);
-            sizes[queries.size() + target] = words.size();
-            for (uint64_t word : words) holders[block][word] |= uint64_t(1) << target % BLOCK;
-        }
-    });
-    parallel_for<char>(queries.size(), threads, [&](char, int query) {
-        const std::vector<uint64_t> words = sketch(queries[query], states, k, step);
-        sizes[query] = words.size();
-        for (size_t block = 0; block < holders.size(); ++block) {
-            // Neighbouring k-mers tend to have the same holders, so only those that come or go are counted.
-            float* counts = table + query * targets.size() + block * BLOCK;
-            uint64_t last = 0;
-            for (size_t done = 0; done <= words.size(); ++done) {
-                const uint64_t* found = done < words.size() ? holders[block].find(words[done]) : nullptr;
-                const uint64_t now = found ? *found : 0;
-                for (uint64_t changed = std::exchange(last, now) ^ now; changed; changed &= changed - 1) {
-                    const int target = __builtin_ctzll(changed);
-                    counts[target] += now >> target & 1 ? -float(done) : float(done);
-                }
-            }
-        }
     });
 }
 
