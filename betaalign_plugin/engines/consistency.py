@@ -18,6 +18,7 @@ from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table
 from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.engines.polishing import polished
 from betaalign_plugin.engines.residues import confidence_by_panel
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
@@ -45,7 +46,8 @@ def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, d
         for draw in range(draws):
             yield _by_panel(placer, tree, profiles, perturbed(contexts, (seed, draw)), _FIRST_PANEL, guides).layout
 
-    return replace(_by_panel(placer, tree, profiles, contexts, _PANEL, guides), ensemble=samples())
+    best = polished(placer, _by_panel(placer, tree, profiles, contexts, _PANEL, guides), tree)
+    return replace(best, ensemble=samples())
 
 
 def _by_panel(

@@ -192,7 +192,7 @@ class Profile:
         # The farther off its relatives are, the more the whole family has to say.
         family = np.clip(distances, *_FAMILY_WEIGHT)[:, None]
         weights *= (1 - family) / np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        embedded = (distances > CLOSE) & bool(placer.embedder)
+        embedded = (distances > CLOSE) | placer.embedder.knows(batch) if placer.embedder else np.zeros(len(batch), bool)
         columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
             placer.queries(batch, embedded),
             relatives,

@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet, Codes, Profile
 from betaalign_plugin.engines.confidence import ConfidenceModel
@@ -104,6 +105,10 @@ class Embedder:
 
     def _naturalness(self, rows: Ints) -> float:
         return float(np.concatenate([context[:, NATURAL] for context in self.of_rows(rows)]).mean())
+
+    def knows(self, rows: Ints) -> NDArray[np.bool_]:
+        """Which of these it has read already."""
+        return np.array([row in self._kept for row in rows.tolist()])
 
     def of_rows(self, rows: Ints) -> list[Table]:
         missing = [row for row in rows.tolist() if row not in self._kept]
