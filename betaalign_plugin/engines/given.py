@@ -17,7 +17,6 @@ from betaalign_plugin.engines.plan import plan_placement
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.similarity import ROUGH_SKETCH, Similarity
 from betaalign_plugin.engines.unknown_runs import find_runs, without_runs
-from betaalign_plugin.errors import InputError
 from betaalign_plugin.parallel import Work
 
 SAMPLE_ROWS, SAMPLE_LETTERS = 800, 1_500_000  # that make a profile
@@ -35,15 +34,17 @@ def sample_of(
     chosen = order[:count]
     lacking = present[:, ~present[chosen].any(axis=0)]
     fillers, gains = np.unique(lacking.argmax(axis=0)[lacking.any(axis=0)], return_counts=True)
-    rows, columns = [], []
-    for number in [*chosen, *fillers[np.argsort(-gains, kind="stable")][: count // 4]]:
-        codes = alphabet.encode(reference.records[number].letters)
-        runs, own = find_runs(codes, alphabet), np.flatnonzero(present[number]).astype(np.int32)
+    chosen = np.append(chosen, fillers[np.argsort(-gains, kind="stable")][: count // 4])
+    table = alphabet.encode(reference.letters[chosen].tobytes().decode()).reshape(len(chosen), -1)
+    rows, columns, held = [], [], (table < len(alphabet.states)).any(axis=0)
+    for number, line in zip(chosen, table, strict=True):
+        codes, own = line[present[number]], np.flatnonzero(present[number]).astype(np.int32)
+        # A run stays where nothing else holds its columns, or they could take no residue.
+        runs = [run for run in find_runs(codes, alphabet) if held[own[slice(*run)]].all()]
+        held[own] = True
         if len(row := without_runs(codes, runs)):
             rows.append(row)
             columns.append(np.delete(own, np.r_[:0, *(slice(*run) for run in runs)]))
-    if not rows:
-        raise InputError("the alignment has only unknown residues")
     return rows, columns
 
 

@@ -45,20 +45,18 @@ class Merged:
 
 
 def merge(aligner: Aligner, parts: Sequence[Reference], names: Sequence[str], work: Work, warn: Warn) -> Product:
-    engine, alphabet, code = (
-        aligner.standard_engine("merge alignments"),
-        _alphabet(aligner, parts, names),
-        aligner.intake.genetic_code,
-    )
+    engine, code = aligner.standard_engine("merge alignments"), aligner.intake.genetic_code
+    alphabet = _alphabet(aligner, parts, names)
     records = [record for part in parts for record in part.records]
     LIMITS.check_rows(len(records))
     warn_of_oddities(records, warn)
     residues, family, size = list(parts), Family((), PROTEIN if code else alphabet), 3 if code else 1
-    for number, name in enumerate(names if code else ()):
-        with located(name):
-            residues[number] = as_proteins(parts[number], alphabet, code)  # type: ignore[arg-type]
+    if code:
+        for number, name in enumerate(names):
+            with located(name):
+                residues[number] = as_proteins(parts[number], alphabet, code)
     model_names, models = engine.models_for(family)
-    merged, strangers = _merged(residues, names, family.alphabet, models, work)
+    merged, strangers = _merged(residues, family.alphabet, models, work)
     if strangers:
         warn(f"no sign of homology to the other alignments: {some([names[part] for part in strangers])}")
     width, places = size * merged.draft.width, [merged.places[part] for part in range(len(parts))]
@@ -86,13 +84,12 @@ def _alphabet(aligner: Aligner, parts: Sequence[Reference], names: Sequence[str]
 
 
 def _merged(
-    parts: Sequence[Reference], names: Sequence[str], alphabet: Alphabet, models: Sequence[Model], work: Work
+    parts: Sequence[Reference], alphabet: Alphabet, models: Sequence[Model], work: Work
 ) -> tuple[Merged, list[int]]:
     """From the deepest, the closest one is joined next. Also, those that show no homology."""
     rows, waiting, share = list[Row](), {}, 2 / len(parts)
     for number, part in enumerate(parts):
-        with located(names[number]):
-            own, columns = sample_of(part, alphabet, int(share * SAMPLE_ROWS), int(share * SAMPLE_LETTERS))
+        own, columns = sample_of(part, alphabet, int(share * SAMPLE_ROWS), int(share * SAMPLE_LETTERS))
         draft, depth = draft_of(columns, part.width, len(rows)), (part.letters != DASH).sum(axis=0).astype(float)
         waiting[number] = Merged(draft, {number: draft.given}, {number: np.ones(part.width)}, depth)
         rows += own
@@ -127,12 +124,8 @@ def _joined(left: Merged, right: Merged, placer: Placer) -> tuple[Merged, bool]:
         confidence[move] = np.maximum(1 - np.bincount(own, chances, side.draft.width), 0)
         depth[move] += side.depth
     confidence[moves[0][chain[:, 0]]] = matched
-    columns, places, certainty, earlier = (
-        dict[int, Columns](),
-        dict[int, Columns](),
-        dict[int, Floats](),
-        np.ones(width),
-    )
+    columns, places, certainty = dict[int, Columns](), dict[int, Columns](), dict[int, Floats]()
+    earlier = np.ones(width)
     for side, move in zip((left, right), moves, strict=True):
         # The doubt falls on the side with fewer residues in the column.
         sureness = 1 - (1 - confidence[move]) * np.maximum(
