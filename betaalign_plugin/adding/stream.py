@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, Protocol
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.adding.chunks import Chunk
+from betaalign_plugin.adding.insertions import side_by_side
 from betaalign_plugin.alignment import Layout, most_columns
 from betaalign_plugin.alignment.blocks import Block, Census, Room
 from betaalign_plugin.alignment.extended import Extended
@@ -69,7 +71,8 @@ def _room(census: Census, engine: Placing, warn: Warn) -> Room:
     if not engine.align_insertions:
         return packed
     most = max(most_columns(census.rows + len(engine.reference.headers), census.longest_row), 2 * packed.sizes.sum())
-    if (room := census.arranged(engine.align_insertions, most)) is None and not census.path:
+    arrange = partial(side_by_side, states=len(engine.alphabet.states), align=engine.align_insertions)
+    if (room := census.arranged(arrange, most)) is None and not census.path:
         warn(
             "there are too many different insertions to give each its own columns, so those at one place share "
             "columns, related or not; those have a confidence of 0"

@@ -141,7 +141,7 @@ class Census:
                 offsets[slot, sign] = sizes[slot] + np.arange(sign)
                 sizes[slot] += sign
         for slot, own in texts.items():
-            layout = align([text.decode() for text in own]) if own[1:] else Layout.of(np.ones((1, len(own[0])), bool))
+            layout = align([text.decode() for text in own])
             offsets |= {(slot, text): sizes[slot] + at for text, at in zip(own, layout.columns, strict=True)}
             sizes[slot] += layout.width
             if sizes.sum() > most_columns:

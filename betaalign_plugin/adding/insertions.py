@@ -1,0 +1,34 @@
+"""Lay out the long insertions at one place, so that only related ones share columns."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import median
+
+import numpy as np
+
+from betaalign_plugin.alignment import Layout
+
+_CHANCE = 0.05  # that two strangers of the usual length share a word
+
+
+def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]], Layout]) -> Layout:
+    """An aligner stacks whatever is too short to show homology, so it gets one group of relatives at a time."""
+    columns, width = {}, 0
+    for group in _groups(texts, states):
+        layout = align(group) if group[1:] else Layout.of(np.ones((1, len(group[0])), bool))
+        columns |= {text: width + own for text, own in zip(group, layout.columns, strict=True)}
+        width += layout.width
+    return Layout([columns[text] for text in texts], width)
+
+
+def _groups(texts: Sequence[str], states: int) -> list[list[str]]:
+    """From the longest down, each joins a group with whose first it shares a word, or starts one."""
+    size = math.ceil(math.log(median(map(len, texts)) ** 2 / _CHANCE, states))
+    groups, group_of = list[list[str]](), dict[str, list[str]]()
+    for text in sorted(texts, key=len, reverse=True):
+        words = [text[start : start + size] for start in range(len(text) - size + 1)]
+        if not (group := next(filter(None, map(group_of.get, words)), None)):
+            groups.append(group := [])
+            group_of |= dict.fromkeys(words, group)
+        group.append(text)
+    return groups
