@@ -82,8 +82,8 @@ class Masked(View):
 
 @dataclass(frozen=True, eq=False)
 class WithoutDoubtfulResidues(View):
-    """Those under a confidence become unknown residues, in their own case. A codon becomes NNN as a whole, as
-    does any that lacks a base or is an inner stop.
+    """Those under a confidence become unknown residues, in their own case. A codon becomes NNN as a whole. So does
+    any that lacks a base or is a stop, in a reference's rows too, since codeml and HyPhy take neither.
     """
 
     least: float
@@ -91,19 +91,14 @@ class WithoutDoubtfulResidues(View):
     translate: Callable[[Letters], Letters] | None  # for codons
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
-        unknown = "N" if self.alphabet is NUCLEOTIDE else "X"
+        small, capital = b"nN" if self.alphabet is NUCLEOTIDE else b"xX"
         for row, scores in zip(self.whole.rows(), self.whole.residue_scores(), strict=True):
+            letters, hidden = as_bytes(row).copy(), np.zeros(len(row), bool)
             if scores:
-                letters = as_bytes(row).copy()
-                doubtful = scores.columns[scores.confidence.astype(float).round(DECIMALS) < self.least]
-                hidden = np.where(is_lower(letters[doubtful]), ord(unknown.lower()), ord(unknown))
-                if self.translate and len(scores.columns):
-                    codons, last = letters.reshape(-1, 3), scores.columns[-1] // 3
-                    broken = (codons == DASH).sum(axis=1) % 3 > 0
-                    broken[:last] |= self.translate(letters)[:last] == ord("*")
-                    codons[broken] = np.where(is_lower(codons[broken]).any(axis=1), ord("n"), ord("N"))[:, None]
-                    codons[doubtful // 3] = hidden[:, None]
-                else:
-                    letters[doubtful] = hidden
-                row = letters.tobytes().decode()
-            yield row[start:stop]
+                hidden[scores.columns] = scores.confidence.astype(float).round(DECIMALS) < self.least
+            if self.translate:
+                is_broken = (letters == DASH).reshape(-1, 3).sum(axis=1) % 3 > 0
+                hidden = is_broken | (self.translate(letters) == ord("*")) | hidden.reshape(-1, 3).any(axis=1)
+            units = letters.reshape(len(hidden), -1)
+            units[hidden] = np.where(is_lower(units[hidden]).any(axis=1, keepdims=True), small, capital)
+            yield letters[start:stop].tobytes().decode()
