@@ -15,6 +15,7 @@ from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.errors import LimitError, Warn
+from betaalign_plugin.prepare.codon_alignments import as_proteins
 from betaalign_plugin.product import Product
 from betaalign_plugin.revising.annotation import refined_markup
 from betaalign_plugin.scoring.residues import agreement, by_row, partners
@@ -31,10 +32,12 @@ def refine(aligner: Aligner, given: Reference, keep_columns: bool, request: Requ
     if not keep_columns and sum(len(record.letters) for record in given.records) > MAX_LETTERS:
         raise LimitError(f"more than {MAX_LETTERS:,} letters, which is the limit; use betaalign align")
     result = aligner.align(given.records, replace(request, keep_tree=not keep_columns), warn)
-    ours, layout = result.alignment, given.layout
+    ours, layout, genes = result.alignment, given.layout, result.family.genes
+    if keep_columns and genes:
+        as_proteins(given, result.family.alphabet, genes.code)  # refuses columns that are not codons
     confidence = np.concatenate([ours.residue_confidence(row) for row in range(len(ours.records))], dtype=float)
     odds = odds_of_given(ours, confidence, layout)
-    if result.tree and (genes := result.family.genes):
+    if result.tree and genes:
         layout = consensus_of_codons(ours.layout, confidence, layout, odds, result.tree, genes.places)
     elif result.tree:
         layout = consensus(ours.layout, confidence, layout, odds, result.tree)
