@@ -28,22 +28,22 @@ def merged_markup(parts: Sequence[Reference], places: Sequence[Columns], width: 
             else:
                 kept.append(line._replace(row=first_row + line.row))
         first_row += len(part.headers)
-    dropped, notes = [], list[Markup]()
+    dropped, tellers = [], dict[tuple[str, str], int]()  # the alignment whose lines of a kind are kept
     for (kind, tag), by_part in shared.items():
         first, *others = by_part.values()
         if not kind:
-            notes += dict.fromkeys(line for lines in by_part.values() for line in lines)
+            kept += dict.fromkeys(line for lines in by_part.values() for line in lines)
         elif tag in _COMPUTED | _TREES or (kind == "GF" and tag != "SQ" and any(own != first for own in others)):
             dropped.append(f"#={kind} {tag}")
         elif kind == "GF":
-            notes += first
+            tellers[kind, tag] = min(by_part)
         else:
             line, lost = _overlaid([lines[0] for lines in by_part.values()])
             kept.append(line)
             dropped += [f"#=GC {tag} in {lost:,} columns"] * bool(lost)
     _tell(dropped, warn)
-    order = {line: number for number, line in enumerate(line for part in reversed(parts) for line in part.markup)}
-    return sorted(notes, key=order.__getitem__) + kept
+    numbered = ((number, line) for number, part in enumerate(parts) for line in part.markup)
+    return [line for number, line in numbered if tellers.get((line.kind, line.tag)) == number] + kept
 
 
 def _overlaid(lines: Sequence[Markup]) -> tuple[Markup, int]:
