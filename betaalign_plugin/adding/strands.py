@@ -17,6 +17,7 @@ from betaalign_plugin.prepare.direction import reverse_complement
 
 _WITNESSES = 16  # rows of the reference
 _CLEARLY = 1.2  # times the likeness of the other strand
+_SURE_BITS = 0.5  # per base; an inverted repeat gives the wrong strand some too
 
 
 class Stranded(Placing):
@@ -41,7 +42,8 @@ class Stranded(Placing):
         against = self._against(chunk.sequences, range(len(chunk.sequences)), work) if self.turns else []
         block = self._engine.place(chunk._replace(sequences=_turned(chunk.sequences, against)), draws, work)
         if not self.turns:
-            against = self._against(chunk.sequences, np.flatnonzero(~block.related).tolist(), work)
+            doubtful = ~block.related | (block.bits < _SURE_BITS * block.lengths)
+            against = self._against(chunk.sequences, np.flatnonzero(doubtful).tolist(), work)
         return replace(block, against=against)
 
     def _against(self, sequences: Sequence[str], among: Sequence[int], work: Work) -> list[int]:
