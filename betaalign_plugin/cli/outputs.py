@@ -14,7 +14,7 @@ from betaalign_plugin.alignment import AlignedRows, Record, View, held
 from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.masking import Masked
 from betaalign_plugin.cli.summary import Outcome
-from betaalign_plugin.errors import printable
+from betaalign_plugin.errors import Warn, printable, some
 from betaalign_plugin.formats import Format, write_alignment, write_ensemble
 from betaalign_plugin.formats.confidence import (
     is_column_map,
@@ -107,6 +107,12 @@ class Outputs:
 
             return sample_count(records) > 0
         return bool(self.ensemble)
+
+    def warn_of_lost(self, markup: Sequence[Markup], warn: Warn) -> None:
+        # A row's description is part of its header.
+        lost = dict.fromkeys(f"#={kind} {tag}" for kind, _, tag, _ in markup if kind and (kind, tag) != ("GS", "DE"))
+        if lost and self.format is not Format.STOCKHOLM:
+            warn(f"dropped the annotation, which only --format stockholm holds: {some(list(lost))}")
 
     def write(self, name: str, product: Product, notes: list[str]) -> Outcome:
         """One family's files, all or none. Adds to its warnings."""

@@ -50,4 +50,5 @@ class Refine:
         request = Request(ensemble=job.outputs.need_samples(given.records), work=work, scores=bool(job.outputs.scores))
         with located(input_name(job.inputs.sequences)):
             product = refining.refine(job.aligner, given, self.keep_columns, request, warn)
+        job.outputs.warn_of_lost(product.alignment.markup, warn)
         yield product

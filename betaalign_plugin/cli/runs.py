@@ -13,6 +13,7 @@ from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.cli import console, options
 from betaalign_plugin.cli.jobs import Inputs, Job, Task, run_file
 from betaalign_plugin.cli.outputs import Outputs
+from betaalign_plugin.errors import InputError
 from betaalign_plugin.formats import Format
 from betaalign_plugin.formats.output import is_standard_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
@@ -94,6 +95,9 @@ class Run:
             raise typer.BadParameter("--resume needs a folder as IN")
         if inputs.paths.count(STANDARD_STREAM) + (is_folder and STANDARD_STREAM in inputs.paths) > 1:
             raise typer.BadParameter("standard input can be read only once")
+        for path in inputs.alignments if is_folder else ():
+            if not path.exists():
+                raise InputError(f"{path}: there is no such file or folder")
         console.hide_downloads(self.quiet)
         aligner = Aligner(settings)
         always = {"output", "format", "column_map", "reversed_out", "summary", "resume", "threads", "quiet"}
