@@ -145,7 +145,7 @@ class _Call:
             raise InputError("no record has any letters")
         headers, texts = zip(*rows, strict=True)
         letters, first = letter_table(headers, texts, False, self.warn), self._records[-len(rows)]
-        return Reference(headers, letters, phases=phases_of(first.features, letters.shape[1]))
+        return Reference(headers, letters, phases=phases_of(first.features, letters[0], self.warn))
 
     def answer(self, product: Product) -> MultipleSeqAlignment:
         alignment = product.masked(self._asked.min_confidence, self._asked.mask_residues, self.warn)

@@ -29,9 +29,9 @@ def read_reference(path: Path, warn: Warn = ignore, limits: Limits = _LIMITS) ->
         markup = _markup("".join(chunks)[start:], headers, letters.shape[1]) if format_name == "Stockholm" else []
         phases = None
         if format_name in ("GenBank", "EMBL"):
-            from betaalign_plugin.formats.parsers.features import phases_in
+            from betaalign_plugin.formats.parsers.features import features_in, phases_of
 
-            phases = phases_in("".join(chunks)[start:], format_name, letters.shape[1], warn)
+            phases = phases_of(features_in("".join(chunks)[start:], format_name), letters[0], warn)
     return Reference(headers, letters, markup, phases)
 
 
