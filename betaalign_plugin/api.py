@@ -22,6 +22,7 @@ from betaalign_plugin.formats import check_distinct, check_writable, text_output
 from betaalign_plugin.formats.letters import Row, row_of, without_placeholders
 from betaalign_plugin.formats.parsers.features import phases_of
 from betaalign_plugin.formats.reference import letter_table
+from betaalign_plugin.formats.tracks import annotate, tracks_of
 from betaalign_plugin.formats.tree_files import read_tree, write_tree
 from betaalign_plugin.options import ADD_OPTIONS, MERGE_OPTIONS, REFINE_OPTIONS, AlignOptions
 from betaalign_plugin.parallel import Work, available_cores
@@ -144,8 +145,9 @@ class _Call:
         if not any(row.strip("-") for _, row in rows):
             raise InputError("no record has any letters")
         headers, texts = zip(*rows, strict=True)
-        letters, first = letter_table(headers, texts, False, self.warn), self._records[-len(rows)]
-        return Reference(headers, letters, phases=phases_of(first.features, letters[0], self.warn))
+        letters, records = letter_table(headers, texts, False, self.warn), self._records[-len(rows) :]
+        markup = list(tracks_of(getattr(given, "column_annotations", {}), records, letters.shape[1]))
+        return Reference(headers, letters, markup, phases_of(records[0].features, letters[0], self.warn))
 
     def answer(self, product: Product) -> MultipleSeqAlignment:
         alignment = product.masked(self._asked.min_confidence, self._asked.mask_residues, self.warn)
@@ -168,4 +170,6 @@ class _Call:
         for note in (*self._notes, *product.losses):
             warnings.warn(note, stacklevel=3)
         turned = {"reversed": list(product.reversed_rows)} if self._settings.adjust_direction else None
-        return MultipleSeqAlignment(rows, annotations=turned, column_annotations=by_column)
+        answer = MultipleSeqAlignment(rows, annotations=turned, column_annotations=by_column)
+        annotate(answer, alignment.markup)
+        return answer
