@@ -1,10 +1,11 @@
 """The public functions: Biopython's records and alignments in, and a Biopython alignment out."""
 
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import numpy as np
 from Bio.Align import MultipleSeqAlignment
@@ -17,7 +18,7 @@ from betaalign_plugin.alignment import Record, without_gaps
 from betaalign_plugin.alignment.masking import Masked
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.engines.engine import Request
-from betaalign_plugin.errors import InputError, located, record_label
+from betaalign_plugin.errors import BetaAlignError, InputError, located, record_label, with_keywords
 from betaalign_plugin.formats import check_distinct, check_writable, text_output
 from betaalign_plugin.formats.letters import Row, row_of, without_placeholders
 from betaalign_plugin.formats.parsers.features import phases_of
@@ -31,8 +32,24 @@ from betaalign_plugin.product import Product
 from betaalign_plugin.revising import merging, refining
 
 Given = MultipleSeqAlignment | Iterable[SeqRecord] | SeqRecord  # an alignment, its rows, or one sequence
+_Arguments = ParamSpec("_Arguments")
 
 
+def _naming_keywords(
+    function: Callable[_Arguments, MultipleSeqAlignment],
+) -> Callable[_Arguments, MultipleSeqAlignment]:
+    @wraps(function)
+    def call(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> MultipleSeqAlignment:
+        try:
+            return function(*arguments, **options)
+        except BetaAlignError as error:
+            error.args = (with_keywords(str(error)),)
+            raise
+
+    return call
+
+
+@_naming_keywords
 def align(
     records: Iterable[SeqRecord], *, tree: str | Path | None = None, tree_out: str | Path | None = None, **options: Any
 ) -> MultipleSeqAlignment:
@@ -57,15 +74,14 @@ def align(
     return alignment
 
 
-def add(
-    records: Iterable[SeqRecord], reference: Given, *, keep_length: bool = False, **options: Any
-) -> MultipleSeqAlignment:
+@_naming_keywords
+def add(records: Given, reference: Given, *, keep_length: bool = False, **options: Any) -> MultipleSeqAlignment:
     """The reference's rows, with their columns intact, and then the records.
 
     `annotations["insertions"]` has a triple for each stretch outside those columns: its record's `id`, the number of
     columns before it, and its residues. `keep_length` leaves them out of the rows.
     """
-    call = _Call(options, ADD_OPTIONS)
+    call = _Call(options, set(ADD_OPTIONS) - {"samples"})  # those are for an ensemble
     with located("the reference"):
         given = call.reference_of(reference)
         alphabet = products.alphabet_for(call.aligner, given)
@@ -76,6 +92,7 @@ def add(
     return alignment
 
 
+@_naming_keywords
 def merge(*alignments: Given, **options: Any) -> MultipleSeqAlignment:
     """The rows of all, in their order. Each alignment keeps its own columns."""
     call, names = _Call(options, MERGE_OPTIONS), [f"alignment {number + 1}" for number in range(len(alignments))]
@@ -88,6 +105,7 @@ def merge(*alignments: Given, **options: Any) -> MultipleSeqAlignment:
     return call.answer(merging.merge(call.aligner, parts, names, call.work, call.warn))
 
 
+@_naming_keywords
 def refine(alignment: Given, *, keep_columns: bool = False, **options: Any) -> MultipleSeqAlignment:
     """Improve an alignment. With `keep_columns` no residue moves, and it only gains confidences."""
     call = _Call(options, REFINE_OPTIONS)
@@ -116,6 +134,9 @@ class _Call:
     """One call's options, the records that it has read, and its warnings."""
 
     def __init__(self, options: dict[str, Any], taken: Collection[str]) -> None:
+        known = {*taken, *(option.name for option in fields(_Answering))}
+        if unknown := sorted(options.keys() - known):
+            raise TypeError(f"unexpected keyword argument {unknown[0]!r}; the options are {', '.join(sorted(known))}")
         self._asked = asked = _Answering(**{name: value for name, value in options.items() if name not in taken})
         self._settings = AlignOptions(**{name: value for name, value in options.items() if name in taken})
         self.aligner, self.work = Aligner(self._settings), Work(asked.threads or available_cores())
@@ -127,9 +148,9 @@ class _Call:
         self._records, self._notes = list[SeqRecord](), list[str]()
         self.warn = self._notes.append
 
-    def rows_of(self, records: Iterable[SeqRecord]) -> list[Row]:
+    def rows_of(self, records: Given) -> list[Row]:
         rows = []
-        for position, record in enumerate(records):
+        for position, record in enumerate([records] if isinstance(records, SeqRecord) else records):
             if not isinstance(record, SeqRecord):
                 raise TypeError(f"expected Biopython SeqRecord objects, not {type(record).__name__}")
             LIMITS.check_rows(position + 1)
@@ -141,7 +162,7 @@ class _Call:
         return list(without_placeholders(rows, self.warn))
 
     def reference_of(self, given: Given) -> Reference:
-        rows = self.rows_of([given] if isinstance(given, SeqRecord) else given)
+        rows = self.rows_of(given)
         if not any(row.strip("-") for _, row in rows):
             raise InputError("no record has any letters")
         headers, texts = zip(*rows, strict=True)
@@ -168,7 +189,7 @@ class _Call:
                 confidence[residues.columns] = residues.confidence
             row.letter_annotations["confidence"] = confidence.tolist()
         for note in (*self._notes, *product.losses):
-            warnings.warn(note, stacklevel=3)
+            warnings.warn(with_keywords(note), stacklevel=4)
         turned = {"reversed": list(product.reversed_rows)} if self._settings.adjust_direction else None
         answer = MultipleSeqAlignment(rows, annotations=turned, column_annotations=by_column)
         annotate(answer, alignment.markup)

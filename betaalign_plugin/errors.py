@@ -35,6 +35,15 @@ class OptionError(UsageError):
         return re.sub(r"`(\w+)`", lambda name: f"--{name[1].replace('_', '-')}", str(self))
 
 
+def with_keywords(message: str) -> str:
+    """For Python, a message that names flags. What it quotes is a user's, and stays."""
+    return re.sub(
+        r"(?<!\w)'.*?'(?!\w)|(?<!\S)--([a-z][a-z-]*)",
+        lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0],
+        message,
+    )
+
+
 class ModelError(BetaAlignError, ValueError):
     """A model or checkpoint that cannot be read, or does not fit the input."""
 
