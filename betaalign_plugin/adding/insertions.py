@@ -1,4 +1,4 @@
-"""Lay out the long insertions at one place, so that only related ones share columns."""
+"""Give related insertions the same columns, and unrelated ones their own."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from statistics import median
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
+from betaalign_plugin.engines.draft import INSERTED, Columns
 
 _CHANCE = 0.05  # that two strangers of the usual length share a word
 
@@ -32,3 +33,12 @@ def _groups(texts: Sequence[str], states: int) -> list[list[str]]:
             group_of |= dict.fromkeys(words, group)
         group.append(text)
     return groups
+
+
+def with_own_columns(columns: Columns, own: Columns) -> Columns:
+    """A row is left out of its own profile, so what it alone brought to the frame seems inserted. That goes back to
+    its `own` columns, where later rows find it, as far as the order allows.
+    """
+    before = np.maximum.accumulate(columns)
+    after = np.minimum.accumulate(np.where(columns == INSERTED, own.max() + 1, columns)[::-1])[::-1]
+    return np.where((columns == INSERTED) & (before < own) & (own < after), own, columns)

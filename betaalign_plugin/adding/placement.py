@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.adding.chunks import Chunk
+from betaalign_plugin.adding.insertions import with_own_columns
 from betaalign_plugin.adding.stream import Placing
 from betaalign_plugin.alignment import Layout, as_bytes
 from betaalign_plugin.alignment.blocks import Block, Slots
@@ -52,6 +53,7 @@ class Adder(Placing):
         self._rare = self._draft.occupancy(rows) < 0.5
         self.given = np.zeros(draft.width, bool)
         self.given[draft.given] = True
+        self._private = ~self.given & (self._draft.depth() == 1)
         self.route = "placement+embeddings" if placer.embedder else "placement"
         if self._given_rows == 1:
             self._rare = ~self.given
@@ -94,6 +96,10 @@ class Adder(Placing):
         """
         is_copy = found.rows < self._given_rows
         related = (found.bits >= RELATED_BITS) | found.significant | is_copy
+        for number in np.flatnonzero(found.rows < len(self._placer.rows)).tolist():
+            if (held := self._draft.columns.get(found.rows[number])) is not None:
+                own = slice(*found.starts[number : number + 2])
+                found.columns[own] = with_own_columns(found.columns[own], np.where(self._private[held], held, INSERTED))
         for number in np.flatnonzero(is_copy | ~related).tolist():
             own, row = slice(*found.starts[number : number + 2]), found.rows[number]
             if is_copy[number]:
