@@ -19,8 +19,9 @@ from betaalign_plugin.alignment.extended import Extended
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.engines.given import SAMPLE_LETTERS, SAMPLE_ROWS
-from betaalign_plugin.errors import Mentions, Warn, record_label
+from betaalign_plugin.errors import Mentions, Warn, quoted, record_label
 from betaalign_plugin.formats.letters import Row
+from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.codon_alignments import as_proteins
 from betaalign_plugin.prepare.intake import Family
@@ -87,6 +88,8 @@ def added_by(engine: Placing, chunks: Iterable[Chunk], request: Request, warn: W
                 shortened.add(record_label(done + row, block.headers[row]) for row in rows)
             turned += [len(engine.reference.headers) + done + row for row in block.against if engine.turns]
             done += len(block.headers)
+        if repeated := _repeated_names(extended):
+            warn(f"duplicate names, whose records are all kept: {repeated}")
         if faulty:
             warn(f"genes with faults, whose broken codons are padded with gaps: {faulty}")
         if unrelated:
@@ -106,6 +109,17 @@ def added_by(engine: Placing, chunks: Iterable[Chunk], request: Request, warn: W
             insertions=partial(_insertions, extended),
             losses=[loss] * bool(lost),
         )
+
+
+def _repeated_names(extended: Extended) -> Mentions:
+    """Found by their hashes, so that not all names are held."""
+    hashes = np.sort(np.fromiter((hash(split_header(header)[0]) for header in extended.headers()), np.int64))
+    repeated, waiting = Mentions(), set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
+    for header in extended.headers() if waiting else ():
+        if hash(name := split_header(header)[0]) in waiting:
+            waiting.remove(hash(name))
+            repeated.add([quoted(name)])
+    return repeated
 
 
 def _scores(extended: Extended) -> Iterator[Sequence[object]]:
