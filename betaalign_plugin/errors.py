@@ -38,7 +38,7 @@ class OptionError(UsageError):
 def with_keywords(message: str) -> str:
     """For Python, a message that names flags. What it quotes is a user's, and stays."""
     return re.sub(
-        r"(?<!\w)'.*?'(?!\w)|(?<!\S)--([a-z][a-z-]*)",
+        r"\('.*?'\)|(?<!\w)'.*?'(?!\w)|(?<!\S)--([a-z][a-z-]*)",
         lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0],
         message,
     )
