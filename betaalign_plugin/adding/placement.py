@@ -53,7 +53,8 @@ class Adder(Placing):
         self._rare = self._draft.occupancy(rows) < 0.5
         self.given = np.zeros(draft.width, bool)
         self.given[draft.given] = True
-        self._private = ~self.given & (self._draft.depth() == 1)
+        lone = np.where(~self.given & (self._draft.depth() == 1), np.arange(draft.width, dtype=np.int32), INSERTED)
+        self._brought = {row: lone[own] for row, own in self._draft.columns.items() if lone[own].max() != INSERTED}
         self.route = "placement+embeddings" if placer.embedder else "placement"
         if self._given_rows == 1:
             self._rare = ~self.given
@@ -96,10 +97,9 @@ class Adder(Placing):
         """
         is_copy = found.rows < self._given_rows
         related = (found.bits >= RELATED_BITS) | found.significant | is_copy
-        for number in np.flatnonzero(found.rows < len(self._placer.rows)).tolist():
-            if (held := self._draft.columns.get(found.rows[number])) is not None:
-                own = slice(*found.starts[number : number + 2])
-                found.columns[own] = with_own_columns(found.columns[own], np.where(self._private[held], held, INSERTED))
+        for number in np.flatnonzero(np.isin(found.rows, list(self._brought))).tolist():
+            own = slice(*found.starts[number : number + 2])
+            found.columns[own] = with_own_columns(found.columns[own], self._brought[found.rows[number]])
         for number in np.flatnonzero(is_copy | ~related).tolist():
             own, row = slice(*found.starts[number : number + 2]), found.rows[number]
             if is_copy[number]:
