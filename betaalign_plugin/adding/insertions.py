@@ -14,7 +14,7 @@ _CHANCE = 0.05  # that two strangers of the usual length share a word
 
 def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]], Layout]) -> Layout:
     """An aligner stacks whatever is too short to show homology, so it gets one group of relatives at a time."""
-    columns, width = {}, 0
+    columns, width = dict[str, Columns](), 0
     for group in _groups(texts, states):
         layout = align(group) if group[1:] else Layout.of(np.ones((1, len(group[0])), bool))
         columns |= {text: width + own for text, own in zip(group, layout.columns, strict=True)}

@@ -36,7 +36,7 @@ def sample_of(
     fillers, gains = np.unique(lacking.argmax(axis=0)[lacking.any(axis=0)], return_counts=True)
     chosen = np.append(chosen, fillers[np.argsort(-gains, kind="stable")][: count // 4])
     table = alphabet.encode(reference.letters[chosen].tobytes().decode()).reshape(len(chosen), -1)
-    rows, columns, held = [], [], (table < len(alphabet.states)).any(axis=0)
+    rows, columns, held = [], [], table.min(axis=0) < len(alphabet.states)
     for number, line in zip(chosen, table, strict=True):
         codes, own = line[present[number]], np.flatnonzero(present[number]).astype(np.int32)
         # A run stays where nothing else holds its columns, or they could take no residue.

@@ -79,7 +79,7 @@ def odds_of_given(ours: Alignment, confidence: Floats, given: Layout) -> float:
     cells = (np.concatenate(layout.columns).astype(np.intp) << 7 | letters for layout in (given, ours.layout))
     identical, identical_in_ours = ((np.unique(own, return_counts=True)[1] ** 2).sum() for own in cells)
     surplus = (identical - identical_in_ours) / ((mine + yours - 2 * both).sum() / 2 + _PSEUDOCOUNT)
-    agreed = (confidence**2 @ both + _PSEUDOCOUNT) / (confidence**3 @ yours + _PSEUDOCOUNT)
+    agreed = float((confidence**2 @ both + _PSEUDOCOUNT) / (confidence**3 @ yours + _PSEUDOCOUNT))
     log_odds = _BY_AGREEMENT * math.log(agreed) + _BY_SURPLUS * max(surplus, _LEAST_SURPLUS)
     return float(_USUAL_ODDS * math.exp(min(log_odds, 2)) * min(agreed / _LEAST_AGREEMENT, 1) ** 8)
 
