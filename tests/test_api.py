@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from Bio import SeqIO
 from Bio.Align import MultipleSeqAlignment
@@ -6,6 +7,7 @@ from Bio.SeqRecord import SeqRecord
 
 import betaalign_plugin
 from betaalign_plugin.errors import InputError, ModelError
+from tests.sequences import drawn, fasta, rows_of, turned
 
 
 def records(*sequences):
@@ -72,3 +74,42 @@ def test_biomarts_placeholder_is_no_protein():
         rows = betaalign_plugin.align(records("MKVLE", "Sequenceunavailable"))
     assert [str(row.seq) for row in rows] == ["MKVLE", "-----"]
     assert "BioMart's placeholder" in str(caught[0].message)
+
+
+GENOME = drawn(120)
+REFERENCE, NEW = [GENOME, f"{GENOME[:40]}---{GENOME[43:]}"], [f"{GENOME}TTGCA", GENOME[20:].rjust(125, "-")]
+
+
+def test_add_merge_and_refine_are_the_command_lines(betaalign, write):
+    write("a.fa", fasta(REFERENCE)), write("b.fa", fasta(NEW, "new"))
+    reference, new = (list(SeqIO.parse(path, "fasta")) for path in ("a.fa", "b.fa"))
+    for command, alignment in {
+        "add b.fa --reference a.fa": betaalign_plugin.add(new, MultipleSeqAlignment(reference)),
+        "merge a.fa b.fa": betaalign_plugin.merge(reference, new),
+        "refine b.fa": betaalign_plugin.refine(new),
+    }.items():
+        assert [row.seq for row in alignment] == rows_of(betaalign(*command.split()).out)
+
+
+def test_add_lists_insertions_and_gives_the_new_residues_a_confidence():
+    reference, new = records(GENOME, NEW[0])
+    with pytest.warns(UserWarning, match="`keep_length` left out 5 inserted residues") as caught:
+        alignment = betaalign_plugin.add(new, reference, keep_length=True, residue_confidence=True)
+    assert (caught[0].filename, alignment.annotations["insertions"]) == (__file__, [("s1", 120, "TTGCA")])
+    assert [np.isnan(row.letter_annotations["confidence"]).sum() for row in alignment] == [120, 0]
+
+
+def test_messages_name_keywords_and_leave_names_alone():
+    new = SeqRecord(Seq(turned(GENOME)), "5' --codon")
+    with pytest.warns(UserWarning, match=r"""\('5' --codon'\); use `adjust_direction`"""):
+        betaalign_plugin.add(new, records(GENOME))
+    with pytest.raises(InputError, match="the reference: the sequences are protein, but `codon` takes"):
+        betaalign_plugin.add(new, records("MKVLEF"), codon=True)
+    with pytest.raises(InputError, match="alignment 2 is protein; if both are proteins, use `alphabet` protein"):
+        betaalign_plugin.merge(records(GENOME), records("MKVLEF"))
+
+
+@pytest.mark.parametrize("keyword", ["rotate", "samples", "keeplength"])
+def test_an_unknown_keyword_is_named_beside_the_known_ones(keyword):
+    with pytest.raises(TypeError, match=f"^unexpected keyword argument '{keyword}'; the options are adjust_direction"):
+        betaalign_plugin.add(records(GENOME), records(GENOME), **{keyword: 1})

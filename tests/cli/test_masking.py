@@ -1,6 +1,11 @@
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
+
+from tests.sequences import STOPS, codons_of, fasta, gene, rows_of
 
 # The gap may stand anywhere in the run of A.
 DNA = ">a\nGTCGTTGCAAAAAAGCTTCGCGATC\n>b\nGTCGTTGCAAAAAGCTTCGCGATC\n>c\ngtcgttgcaaaaaagcttcgcgatc\n"
@@ -57,3 +62,27 @@ def test_a_row_or_an_alignment_that_is_left_empty_is_named(betaalign, write):
     refusal = betaalign("align", write("few.fa", ">a\nAAAA\n>b\nAA\n"), "--min-confidence", 1, "-o", "few.aln").refusal
     assert "few.fa: no column has a confidence of 1 or more in its pairs; the highest is 0." in refusal
     assert not list(Path().glob("few.aln*"))
+
+
+@pytest.fixture(params=["align new.fa", "add new.fa --reference a.fa", "merge a.fa a.fa", "refine a.fa"])
+def masking_codons(request, betaalign, write):
+    whole = gene(80)
+    write("a.fa", fasta([whole, f"{whole[:90]}TGA{whole[93:]}", f"{whole[:100]}-{whole[101:]}"], "a"))
+    write("new.fa", fasta([whole, whole[:130] + whole[131:], f"{whole[:60]}TAG{whole[63:]}", whole[1:200]]))
+    return lambda *options: betaalign(*request.param.split(), "--codon", "--mask-residues", 0, *options)
+
+
+def test_no_stop_or_broken_codon_is_left_in_any_row(masking_codons):
+    rows = rows_of(masking_codons().out)
+    assert rows[0] == f"{gene(80)[:-3]}NNN"
+    assert not [codon for row in rows for codon in codons_of(row) if codon in STOPS or 0 < codon.count("-") < 3]
+
+
+@pytest.mark.skipif(not shutil.which("codeml"), reason="needs PAML")
+@pytest.mark.parametrize("masking_codons", ["add new.fa --reference a.fa"], indirect=True)
+def test_codeml_reads_masked_codons_without_asking(masking_codons, write):
+    masking_codons("-o", "genes.phy")
+    settings = "seqtype = 1\nrunmode = -2\nmodel = 0\nNSsites = 0\nfix_kappa = 1\nkappa = 2\nfix_omega = 1\nomega = 1\n"
+    write("codeml.ctl", f"seqfile = genes.phy\noutfile = result\nnoisy = 3\n{settings}")
+    said = subprocess.run(["codeml"], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=60).stdout
+    assert "Press Enter" not in said and "dN/dS=" in Path("result").read_text()

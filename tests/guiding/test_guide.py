@@ -161,6 +161,17 @@ def test_every_sample_is_a_valid_alignment(betaalign, model):
         check(block, REFERENCE_ROWS, NEW_ROWS)
 
 
+@pytest.mark.parametrize("format", Format)
+def test_each_format_and_side_output_is_as_for_add(betaalign, write, model, format):
+    command = ["guide", write("in", fasta(NEW_ROWS)), "--model", model, "--min-confidence", 0.5, "--mask-residues", 0.6]
+    sides = ["column-map", "confidence", "residue-confidence", "insertions", "report", "summary"]
+    assert betaalign(*command, "--format", format, "-o", "out", *(f"--{name}={name}" for name in sides)).status == 0
+    rows = [row.upper() for row in read_alignment(Path("out")).rows()]
+    assert rows == [row.upper() for _, row in pairs(betaalign(*command).out)]
+    assert [len(table(Path(name).read_text())) - 1 for name in sides[:2]] == [len(rows[0])] * 2
+    assert all(Path(name).stat().st_size for name in sides)
+
+
 def test_stockholm_keeps_its_annotation(betaalign, write, short_fits):
     write("in.fa", ">a new one\nGGCAUGCUAGCCUUCGGGCUAAAAAAAGCAUGCC\n")
     assert betaalign("guide", "--reference", write("ref.sto", STOCKHOLM), "--save-model", "m").status == 0
@@ -223,7 +234,7 @@ def test_odd_references(betaalign, write, short_fits, reference):
             "in: the sequences are nucleotide, but the reference is protein",
         ),
         (">a\nMKLE\n>b\nMKIE\n", "", "in: the file is empty"),
-        (">a\n" + "A" * 5001, ">x\nA\n", "ref: 5,001 columns hold residues, and the limit is 5,000"),
+        (">a\n" + "A" * 5001, ">x\nA\n", "ref: 5,001 columns hold residues, and the limit is 5,000; use betaalign add"),
         (">a\n" + "A" * 5000, ">x\n" + "A" * 5001, "in: record 1 ('x'): more than 5,000 letters"),
         (STOCKHOLM.replace("SS_cons ...", "SS_cons .."), ">x\nA\n", "ref: the #=GC 'SS_cons' line has 28 columns"),
         (STOCKHOLM.replace("#=GR a", "#=GR c"), ">x\nA\n", "ref: a #=GR line annotates 'c', which is not a row"),
