@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.adding.chunks import Chunk
+from betaalign_plugin.adding.insertions import with_own_columns
 from betaalign_plugin.adding.stream import Placing
 from betaalign_plugin.alignment import Layout, as_bytes
 from betaalign_plugin.alignment.blocks import Block, Slots
@@ -52,6 +53,8 @@ class Adder(Placing):
         self._rare = self._draft.occupancy(rows) < 0.5
         self.given = np.zeros(draft.width, bool)
         self.given[draft.given] = True
+        lone = np.where(~self.given & (self._draft.depth() == 1), np.arange(draft.width, dtype=np.int32), INSERTED)
+        self._brought = {row: lone[own] for row, own in self._draft.columns.items() if lone[own].max() != INSERTED}
         self.route = "placement+embeddings" if placer.embedder else "placement"
         if self._given_rows == 1:
             self._rare = ~self.given
@@ -94,6 +97,9 @@ class Adder(Placing):
         """
         is_copy = found.rows < self._given_rows
         related = (found.bits >= RELATED_BITS) | found.significant | is_copy
+        for number in np.flatnonzero(np.isin(found.rows, list(self._brought))).tolist():
+            own = slice(*found.starts[number : number + 2])
+            found.columns[own] = with_own_columns(found.columns[own], self._brought[found.rows[number]])
         for number in np.flatnonzero(is_copy | ~related).tolist():
             own, row = slice(*found.starts[number : number + 2]), found.rows[number]
             if is_copy[number]:
