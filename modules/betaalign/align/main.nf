@@ -18,6 +18,7 @@ process BETAALIGN_ALIGN {
     tuple val(meta), path('*.columns.tsv'), emit: columns, optional: true
     tuple val(meta), path('*.reversed.txt'), emit: reversed, optional: true
     tuple val(meta), path('*.scores.tsv'), emit: scores, optional: true
+    tuple val(meta), path('*.residues.tsv'), emit: residues, optional: true
     tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
@@ -32,6 +33,7 @@ process BETAALIGN_ALIGN {
         -o ${prefix}.${extension} \\
         --confidence ${prefix}.confidence.tsv \\
         --threads ${task.cpus} \\
+        ${task.ext.residue_confidence ? "--residue-confidence ${prefix}.residues.tsv" : ''} \\
         ${task.ext.report ? "--report ${prefix}.html" : ''} \\
         ${task.ext.scores ? "--scores ${prefix}.scores.tsv" : ''} \\
         ${args.contains('--min-confidence') ? "--column-map ${prefix}.columns.tsv" : ''} \\
@@ -49,6 +51,7 @@ process BETAALIGN_ALIGN {
     """
     ${create}
     touch ${prefix}.confidence.tsv
+    ${task.ext.residue_confidence ? "touch ${prefix}.residues.tsv" : ''}
     ${task.ext.report ? "touch ${prefix}.html" : ''}
     ${task.ext.scores ? "touch ${prefix}.scores.tsv" : ''}
     ${args.contains('--min-confidence') ? "touch ${prefix}.columns.tsv" : ''}

@@ -72,6 +72,13 @@ output:
       - "*.scores.tsv":
           type: file
           description: With ext.scores, whether each sequence is related to the others
+  residues:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.residues.tsv":
+          type: file
+          description: With ext.residue_confidence, the confidence of each residue
   versions_betaalign: &version
     - - ${task.process}:
           type: string

@@ -1,11 +1,14 @@
-// Someone else's pipeline, written for nf-core's FAMSA module. Only the include differs.
+// Someone else's pipeline, written for nf-core's FAMSA and MAFFT modules. Only the includes differ.
 include { BETAALIGN_ALIGN as FAMSA_ALIGN } from '../../../modules/betaalign/align/main'
+include { BETAALIGN_ADD } from '../../../modules/betaalign/add/main'
+include { BETAALIGN_MERGE } from '../../../modules/betaalign/merge/main'
+include { BETAALIGN_REFINE } from '../../../modules/betaalign/refine/main'
 
 workflow {
     def ch_families = channel.of(
         [[id: 'plain'], file(params.fasta), [], false],
         [[id: '-it\'s "$HOME" `id`'], file(params.fasta), [], true],
-        [[id: 'renamed'], file(params.fasta), [], 'false'],
+        [[id: 'all align'], file(params.fasta), [], 'false'],
         [[id: 'unfit'], file(params.fasta), file('guide.nwk'), false],
     ).multiMap { meta, fasta, tree, compress ->
         fasta: [meta, fasta]
@@ -14,11 +17,18 @@ workflow {
     }
     FAMSA_ALIGN(ch_families.fasta, ch_families.tree, ch_families.compress)
 
-    FAMSA_ALIGN.out.alignment
-        .mix(FAMSA_ALIGN.out.report, FAMSA_ALIGN.out.columns, FAMSA_ALIGN.out.reversed, FAMSA_ALIGN.out.scores)
+    // The two alignments have one name.
+    def halves = [file('first/half.fa'), file('second/half.fa')]
+    BETAALIGN_ADD([[id: 'all add'], halves[1]], [[:], halves[0]], false)
+    BETAALIGN_MERGE([[id: 'all merge'], halves], false)
+    BETAALIGN_REFINE([[id: 'all refine'], halves[0]], false)
+
+    channel.empty()
+        .mix(FAMSA_ALIGN.out, BETAALIGN_ADD.out, BETAALIGN_MERGE.out, BETAALIGN_REFINE.out)
+        .filter { output -> output instanceof List && output[0] instanceof Map }
         .subscribe { _meta, result -> result.copyTo("${params.outdir}/${result.name}") }
     FAMSA_ALIGN.out.versions.first().collectFile(storeDir: params.outdir)
     // Before 25.04, the topic itself can be read only under a preview flag.
     def ch_topic = params.topic.toString() == 'true' ? channel.topic('versions') : FAMSA_ALIGN.out.versions_betaalign
-    ch_topic.first().subscribe { version -> file("${params.outdir}/topic.txt").text = version.join(' ') }
+    ch_topic.first { version -> version[0] == 'FAMSA_ALIGN' }.subscribe { version -> file("${params.outdir}/topic.txt").text = version.join(' ') }
 }
