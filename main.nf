@@ -3,7 +3,7 @@
 include { BETAALIGN_DOWNLOAD } from './modules/betaalign/download/main'
 include { ALIGN_FAMILIES } from './subworkflows/align_families'
 include { TRAIN_MODEL } from './subworkflows/train_model'
-include { findFamilies ; withReference ; withTree } from './subworkflows/functions/families'
+include { findFamilies ; withCommands ; withReference ; withTree } from './subworkflows/functions/families'
 include { checkOutdir ; withdrawTables ; writeVersions } from './subworkflows/functions/outdir'
 include { checkedParameters ; helpText } from './subworkflows/functions/parameters'
 include { prepareProgram } from './subworkflows/functions/program'
@@ -24,11 +24,12 @@ workflow BETAALIGN {
     options
 
     main:
-    def families = withReference(withTree(options.input ? findFamilies(options.input) : [], options.tree), options)
+    def found = options.input ? findFamilies(options.input) : []
+    def families = withCommands(withReference(withTree(found, options.tree), options.reference), options)
     def examples = options.like ? findFamilies(options.like, 'like') : []
     def model = stagedModel(options.model, options.esm_dir)
     checkOutdir(options, families, examples)
-    prepareProgram(pythonModules(options, families), options)
+    prepareProgram(pythonModules(options), options)
     withdrawTables(options, families)
 
     def ch_model = channel.of([[id: options.model ? 'given' : 'shipped'], model])
@@ -65,9 +66,9 @@ workflow BETAALIGN {
 }
 
 // What the run needs beyond aligning.
-def pythonModules(options, families) {
+def pythonModules(options) {
     def training = options.scenario || options.like
     def esm = options.model == 'protein-esm' || options.esm_dir
-    def needs = [torch: training || esm || families.any { family -> family.reference }, transformers: esm, msasim: training]
+    def needs = [torch: training || esm || options.guide, transformers: esm, msasim: training]
     needs.findAll { _name, needed -> needed }.keySet() as List
 }

@@ -32,6 +32,10 @@ workflow ALIGN_IN_PARTS {
     columns = BETAALIGN_JOIN.out.columns
     reversed = BETAALIGN_SPLIT.out.reversed
     join_messages = BETAALIGN_JOIN.out.messages
+    scores = BETAALIGN_JOIN.out.scores
+    residues = BETAALIGN_JOIN.out.residues
+    summary = BETAALIGN_SPLIT.out.summary
+    join_summary = BETAALIGN_JOIN.out.summary
     versions = BETAALIGN_SPLIT.out.versions.mix(BETAALIGN_ALIGNPART.out.versions, BETAALIGN_JOIN.out.versions)
 
     emit:
@@ -43,4 +47,8 @@ workflow ALIGN_IN_PARTS {
     columns
     reversed
     join_messages
+    scores
+    residues
+    summary
+    join_summary
 }

@@ -1,8 +1,8 @@
 include { BETAALIGN_GUIDE ; BETAALIGN_GUIDE as BETAALIGN_GUIDE_FIT } from '../modules/betaalign/guide/main'
-include { notesIn ; publishFamily } from './functions/results'
-include { stagedFile } from './functions/staging'
+include { filesBeside ; notesIn ; outcomeIn ; publishFamily } from './functions/results'
+include { stagedFile ; taskName } from './functions/staging'
 
-// Each reference is fitted once, however many families are added to it. No id or file name reaches a shell.
+// Each reference is fitted once, however many families are added to it. No file name reaches a shell, and an id only in quotes.
 workflow GUIDE_FAMILIES {
     take:
     families // list of [id:, fasta:, reference:]
@@ -10,34 +10,29 @@ workflow GUIDE_FAMILIES {
 
     main:
     def byReference = families.groupBy { family -> family.reference.toUriString().md5() }
-    def byHash = families.collectEntries { family -> [family.id.md5(), family] }
+    def ch_references = channel
+        .fromList(byReference.keySet() as List)
+        .map { hash -> [[id: hash], stagedFile('reference', byReference[hash][0].reference)] }
+    BETAALIGN_GUIDE_FIT(ch_references.map { meta, reference -> [meta, [], reference, []] })
 
-    BETAALIGN_GUIDE_FIT(
-        channel.fromList(byReference.keySet() as List).map { hash ->
-            [[id: hash], [], stagedFile('reference', byReference[hash][0].reference), []]
-        }
-    )
-    def ch_fits = BETAALIGN_GUIDE_FIT.out.messages
+    // Fitting writes no summary. Where it gave no model, each family gets the reference itself, and its summary says why.
+    def ch_families = ch_references
+        .join(BETAALIGN_GUIDE_FIT.out.messages)
         .join(BETAALIGN_GUIDE_FIT.out.model, remainder: true)
-        .flatMap { meta, messages, model -> byReference[meta.id].collect { family -> [[id: family.id.md5()], notesIn(messages), model] } }
+        .flatMap { meta, reference, messages, model ->
+            byReference[meta.id].collect { family ->
+                def job = model ? [reference: [], model: model, notes: notesIn(messages)] : [reference: reference, model: [], notes: []]
+                [[id: family.id.md5(), report_name: taskName(family.id)], family, job]
+            }
+        }
+    BETAALIGN_GUIDE(ch_families.map { meta, family, job -> [meta, stagedFile('family.fa', family.fasta), job.reference, job.model] })
 
-    BETAALIGN_GUIDE(
-        ch_fits
-            .filter { _meta, _notes, model -> model }
-            .map { meta, _notes, model -> [meta, stagedFile('family.fa', byHash[meta.id].fasta), [], model] }
-    )
-    def ch_results = BETAALIGN_GUIDE.out.alignment
-        .join(BETAALIGN_GUIDE.out.confidence)
-        .join(BETAALIGN_GUIDE.out.scores)
-        .map { meta, alignment, confidence, scores -> [meta, [alignment: alignment, confidence: confidence, scores: scores]] }
-    def ch_unfitted = ch_fits.filter { _meta, _notes, model -> !model }.map { meta, notes, _model -> [meta, notes, null] }
-
-    rows = ch_fits
-        .join(BETAALIGN_GUIDE.out.messages)
-        .map { meta, notes, _model, messages -> [meta, notes + notesIn(messages)] }
-        .join(ch_results, remainder: true)
-        .mix(ch_unfitted)
-        .map { meta, notes, results -> publishFamily(byHash[meta.id], results, [notes: notes], options) }
+    rows = ch_families
+        .join(BETAALIGN_GUIDE.out.summary)
+        .map { meta, family, job, summary ->
+            def outcome = outcomeIn(summary)
+            publishFamily(family, filesBeside(summary, meta.id), outcome + [notes: job.notes + outcome.notes], options)
+        }
     versions = BETAALIGN_GUIDE_FIT.out.versions.mix(BETAALIGN_GUIDE.out.versions)
 
     emit:

@@ -1,10 +1,15 @@
-// Families in batches of at most `limit`, as [id:, families:] maps.
+// The families of one command in batches of at most `limit`, as [id:, families:] maps.
 def batchesOf(families, limit) {
+    def uses = families.countBy { family -> family.reference?.toUriString() }
     def entries = families.collect { family ->
-        [family: family, hash: new BigInteger(family.id.md5(), 16), bytes: family.fasta.exists() ? family.fasta.size() : 0]
+        def reference = family.reference?.toUriString()
+        def shared = reference && uses[reference] > 1
+        // A task takes a tree for each of its families, or a reference for each, or one for all, which is then copied once.
+        def suffix = family.tree ? '-trees' : shared ? '-' + reference.md5() : ''
+        def bytes = [family.fasta, shared ? null : family.reference].sum { source -> source?.exists() ? source.size() : 0 }
+        [family: family, hash: new BigInteger(family.id.md5(), 16), suffix: suffix, bytes: bytes]
     }
-    // A task takes a tree for all of its families, or for none.
-    entries.groupBy { entry -> entry.family.tree ? '-trees' : '' }.collectMany { suffix, alike ->
+    entries.groupBy { entry -> entry.suffix }.collectMany { suffix, alike ->
         halve(alike, limit, '').collect { batch -> batch + [id: batch.id + suffix] }
     }
 }

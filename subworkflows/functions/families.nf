@@ -1,4 +1,4 @@
-include { extraOptions } from './parameters'
+include { firstGiven } from './parameters'
 include { readSampleSheet } from './sample_sheet'
 
 // What --input or --like names, as [id:, fasta:, tree:, reference:, truth:] maps in order of id.
@@ -21,24 +21,52 @@ def withTree(families, tree) {
     tree ? [families[0] + [tree: tree]] : families
 }
 
-def withReference(families, options) {
-    if (options.reference && (!families || families.any { family -> family.reference || family.tree || family.truth })) {
+def withReference(families, reference) {
+    if (reference && (!families || families.any { family -> family.reference || family.tree || family.truth })) {
         error('--reference needs --input, whose families must have no reference or tree of their own.')
     }
-    def result = options.reference ? families.collect { family -> family + [reference: options.reference] } : families
-    def unused = ['model', 'scenario', 'like', 'tree', 'segment_size'].find { name -> options[name] } ?: (options.parts > 1 ? 'parts' : null)
-    if (unused && result && result.every { family -> family.reference }) {
-        error("--${unused} does not apply to families that have a reference, and here all have one.")
+    reference ? families.collect { family -> family + [reference: reference] } : families
+}
+
+// Gives each family the command of BetaAlign that it goes to.
+def withCommands(families, options) {
+    def result = families.collect { family ->
+        family + [command: family.reference ? (options.guide ? 'guide' : 'add') : (options.refine ? 'refine' : 'align')]
+    }
+    def adding = firstGiven(options, ['guide', 'keep_length'])
+    if (adding && !result.any { family -> family.reference }) {
+        error("--${adding} needs --reference, or a sample sheet with references to add to.")
     }
     def scored = result.find { family -> family.truth }
-    if (scored && options.min_confidence != null) {
-        error("--min_confidence drops letters, so '${scored.id}' could not be scored against its reference.")
+    def masking = firstGiven(options, ['min_confidence', 'mask_residues'])
+    if (scored && masking) {
+        error("--${masking} drops letters, so '${scored.id}' could not be scored against its reference.")
     }
-    def guided = result.find { family -> family.reference }
-    if (guided && extraOptions(options)) {
-        error("--${extraOptions(options).first()} does not apply to a family that has a reference, as '${guided.id}' does.")
+    def treed = result.find { family -> family.tree && family.command != 'align' }
+    if (treed) {
+        error("A guide tree does not apply to '${treed.id}', which goes to betaalign ${treed.command}.")
     }
+    checkLacking(result.groupBy { family -> family.command }, options)
     result
+}
+
+// An option that says what the sequences are must reach every family. Any other must reach at least one.
+def checkLacking(byCommand, options) {
+    def lacking = [
+        align: [],
+        refine: ['adjust_direction', 'rotate', 'segment_size', 'parts'],
+        add: ['rotate', 'segment_size', 'parts', 'refine'],
+        guide: ['codon', 'adjust_direction', 'rotate', 'segment_size', 'parts', 'refine', 'model', 'scenario', 'like'],
+    ]
+    byCommand.each { command, families ->
+        def refused = lacking[command].findAll { name ->
+            name in ['codon', 'adjust_direction', 'rotate'] || byCommand.keySet().every { other -> name in lacking[other] }
+        }
+        def unfit = firstGiven(options, refused)
+        if (unfit) {
+            error("--${unfit} does not apply to '${families[0].id}', which goes to betaalign ${command}.")
+        }
+    }
 }
 
 def sequenceFiles(input, path) {

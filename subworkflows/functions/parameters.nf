@@ -5,7 +5,7 @@ def helpText() {
         def lines = group['properties'].collect { name, rule ->
             def choices = rule['enum'] ? " One of: ${rule['enum'].join(', ')}." : ''
             def fallback = rule['default'] == null || rule.type == 'boolean' ? '' : " Default: ${rule['default']}."
-            "  --${name.padRight(18)}${rule.description}${choices}${fallback}"
+            "  --${name.padRight(20)}${rule.description}${choices}${fallback}"
         }
         "${group.title}\n${lines.join('\n')}\n"
     }
@@ -52,15 +52,15 @@ def siteConfigMatches(pattern) {
 }
 
 def checkCombination(options) {
-    def training = ['scenario', 'like'].find { name -> options[name] }
-    def extra = extraOptions(options).find() ?: (options.scores ? 'scores' : null)
+    def training = firstGiven(options, ['scenario', 'like'])
+    def extra = firstGiven(options, ['report', 'scores', 'residue_confidence', 'codon', 'adjust_direction', 'rotate', 'min_confidence', 'mask_residues', 'refine'])
     def conflicts = [
         'Give --input, --scenario or both, or --like in place of --scenario. See --help.': !options.input && !training,
         'Give --scenario or --like, not both.': options.scenario && options.like,
         '--genetic_code needs --codon.': options.genetic_code && !options.codon,
         '--codon takes coding DNA or RNA, not --alphabet protein.': options.codon && options.alphabet == 'protein',
         '--codon needs a protein model, which --like cannot make from DNA. Run --like on the translations, and give its model as --model.': options.codon && options.like,
-        '--scores does not go with --parts, as `betaalign join` writes none.': options.scores && options.parts > 1,
+        '--keep_columns needs --refine.': options.keep_columns && !options.refine,
         '--esm_dir needs --model protein-esm, or a model that was trained from it.': options.esm_dir && !options.model,
         ("--${training} cannot start from a model that reads ESM-2."): training && (options.esm_dir || options.model == 'protein-esm'),
         ("--${extra} needs --input."): extra && !options.input,
@@ -71,9 +71,9 @@ def checkCombination(options) {
     }
 }
 
-// The names of the given options that `betaalign guide` lacks.
-def extraOptions(options) {
-    ['report', 'codon', 'adjust_direction', 'rotate', 'min_confidence'].findAll { name -> options[name] != null && options[name] != false }
+// The first of these options that is in force.
+def firstGiven(options, names) {
+    names.find { name -> name == 'parts' ? options.parts > 1 : options[name] != null && options[name] != false }
 }
 
 def schemaGroups() {

@@ -10,7 +10,23 @@ def resultFiles(outdir, id) {
         report: outdir.resolve("reports/${id}.html"),
         columns: outdir.resolve("columns/${id}.columns.tsv"),
         reversed: outdir.resolve("reversed/${id}.reversed.txt"),
+        residues: outdir.resolve("residues/${id}.residues.tsv"),
+        insertions: outdir.resolve("insertions/${id}.insertions.tsv"),
     ]
+}
+
+// Where the task of one family, which wrote `summary`, has the same files.
+def filesBeside(summary, prefix) {
+    def endings = [
+        alignment: 'aln',
+        confidence: 'confidence.tsv',
+        scores: 'scores.tsv',
+        report: 'html',
+        columns: 'columns.tsv',
+        residues: 'residues.tsv',
+        insertions: 'insertions.tsv',
+    ]
+    endings.collectEntries { kind, ending -> [kind, summary.resolveSibling("${prefix}.${ending}")] }
 }
 
 // Publishes one family's files, keyed as in resultFiles, and returns its row of the summary.
@@ -20,7 +36,7 @@ def publishFamily(family, results, outcome, options) {
     def unreadable = [(family.fasta): 'the file', (family.reference): 'its reference'].find { source, _name -> source != null && !source.canRead() }
     def message = unreadable ? "${unreadable.value} cannot be read" : outcome.notes.join(' ')
     def row = [id: family.id, input: family.fasta.toUriString(), message: message]
-    def written = (results ?: [:]).findAll { _kind, result -> result?.exists() }
+    def written = results.findAll { _kind, result -> result.exists() }
     if (!written.alignment || !written.confidence) {
         return row + [status: 'failed', message: message ?: 'no alignment was written']
     }
@@ -28,8 +44,9 @@ def publishFamily(family, results, outcome, options) {
         .findAll { kind, _result -> kind != 'scores' || options.scores || family.reference }
         .each { kind, result -> result.copyTo(targets[kind]) }
     def unrelated = written.scores ? readTable(written.scores).findAll { score -> score.related == 'no' } : null
-    row + (outcome.columns ? outcome : measured(written)) + [
+    row + outcome + [
         status: 'aligned',
+        pairs: options.report ? pooledPairs(written.confidence, outcome.sequences) : null,
         unrelated: unrelated ?: [],
         suspects: unrelated?.size(),
         alignment: written.alignment,
@@ -37,18 +54,32 @@ def publishFamily(family, results, outcome, options) {
     ]
 }
 
-// What became of each of `names`, by a file of --summary: its `notes`, and its figures if they are known.
-def summarised(summary, names) {
-    def rows = readTable(summary).collectEntries { row -> [row.id, row] }
-    names.collectEntries { name ->
-        def row = rows[tableCell(name)]
-        [name, row ? outcomeOf(row) : [notes: []]]
+// The expected share of all residue pairs that are right, or null if there are none.
+def pooledPairs(confidence, sequences) {
+    def columns = readTable(confidence).collect { column ->
+        def depth = Math.round(column.occupancy.toDouble() * sequences)
+        [count: depth * (depth - 1), share: column.pairs.toDouble()]
     }
+    def count = columns.sum { column -> column.count }
+    count ? (columns.sum { column -> column.count * column.share } / count).round(4) : null
 }
 
+// What became of each of `names`, by a file of --summary.
+def summarised(summary, names) {
+    def rows = readTable(summary).collectEntries { row -> [row.id, row] }
+    names.collectEntries { name -> [name, outcomeOf(rows[tableCell(name)] ?: [:])] }
+}
+
+// The same for the summary of one family.
+def outcomeIn(summary) {
+    outcomeOf(readTable(summary)[0] ?: [:])
+}
+
+// Its notes, less the folders that the task had its files in, and its figures if they are known.
 def outcomeOf(row) {
     [
-        notes: [row.warnings, row.error].findAll().collect { cell -> unquoted(cell) },
+        failed: row.status == 'failed',
+        notes: [row.warnings, row.error].findAll().collect { cell -> withoutFolders(unquoted(cell)) },
         route: row.route,
         sequences: row.sequences ? row.sequences.toInteger() : null,
         columns: row.columns ? row.columns.toInteger() : null,
@@ -56,22 +87,16 @@ def outcomeOf(row) {
     ]
 }
 
-// For a command without --summary: its warnings and errors, less the names that its task gave the files.
+// For a command without --summary: its warnings and errors.
 def notesIn(messages) {
     messages
         .readLines('UTF-8')
         .findAll { line -> line.startsWith('betaalign: ') }
-        .collect { line -> line.split(': ', 3).last().replaceFirst('^input/(family\\.fa: |tree/|reference/)', '') }
+        .collect { line -> withoutFolders(line.split(': ', 3).last()) }
 }
 
-// For the same commands.
-def measured(results) {
-    def values = readTable(results.confidence).collect { row -> row.confidence.toDouble() }
-    [
-        sequences: results.alignment.withReader('ISO-8859-1') { reader -> reader.lines().filter { line -> line.startsWith('>') }.count() },
-        columns: values.size(),
-        mean_confidence: values ? (values.sum() / values.size()).round(4) : null,
-    ]
+def withoutFolders(note) {
+    note.replaceAll('(?<!\\S)(input/(tree|reference)|families/add)/', '')
 }
 
 // The rows of a TSV file from BetaAlign, by column name. Its cells hold no tabs or line breaks.

@@ -9,7 +9,7 @@ def stagedFolder(sources) {
     def folder = workflow.workDir.resolve('inputs/' + [workflow.sessionId, states].toString().md5())
     def complete = folder.resolveSibling("${folder.name}.complete")
     if (!complete.exists() || !folder.exists()) {
-        folder.mkdirs()
+        sources.keySet().collect { name -> folder.resolve(name).parent }.toSet().each { parent -> parent.mkdirs() }
         // The empty stand-in for an unreadable file fails as one family.
         sources.each { name, source -> source.canRead() ? source.copyTo(folder.resolve(name)) : folder.resolve(name).setText('') }
         complete.text = ''

@@ -17,7 +17,8 @@ STRICT = {"NXF_VER": "25.04.0", "NXF_SYNTAX_PARSER": "v2"}
 def clone(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """A clone as the README sets it up, whose .venv is the environment under test."""
     clone = tmp_path_factory.mktemp("pipeline") / "a clone"
-    for folder in ("bin", "conf", "modules", "scripts", "subworkflows", "test-data", "tests/nextflow/pipelines"):
+    folders = ["bin", "conf", "modules", "scripts", "subworkflows", "test-data", "tests/nextflow/pipelines"]
+    for folder in (*folders, "betaalign_plugin/report/assets"):
         shutil.copytree(ROOT / folder, clone / folder, symlinks=True)
     for name in ("main.nf", "fairseq.nf", "nextflow.config", "nextflow_schema.json"):
         shutil.copy(ROOT / name, clone)

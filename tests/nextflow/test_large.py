@@ -2,6 +2,7 @@
 
 import csv
 import re
+from hashlib import md5
 from pathlib import Path
 
 import pytest
@@ -20,16 +21,19 @@ def sheet(betaalign, tmp_path: Path) -> Path:
     names = [record.header for record in read_records(tmp_path / "wide.fa")]
     (tmp_path / "my $tree.nwk").write_text(f"({','.join(names)});")
     rows = "wide,wide.fa,my $tree.nwk\nit's long,long.fa,\nunfit,long.fa,my $tree.nwk\nvague,vague.fa,\n"
-    (tmp_path / "vague.fa").write_text(f">a\n{'E' * 16}\n>b\n{'E' * 8}\n")
+    (tmp_path / "vague.fa").write_text("".join(f">s{length}\n{'E' * length}\n" for length in range(30, 60)))
     (tmp_path / "sheet.csv").write_text(f"id,fasta,tree\n{rows}")
     return tmp_path / "sheet.csv"
 
 
 def test_each_part_is_a_task(nextflow, betaalign, clone: Path, sheet: Path, tmp_path: Path) -> None:
     options = ["--parts", "2", "--segment_size", "100", "--seed", "3", "--min_confidence", "0.8"]
+    options += ["--scores", "--residue_confidence", "--mask_residues", "0.95"]
+    stricter = f"task.tag == '{md5(b'vague').hexdigest()}' ? '--min-confidence 1' : ''"
+    (tmp_path / "nextflow.config").write_text("process { withName: '.*_JOIN' { ext.args = { " + stricter + " } } }")
     run = nextflow(tmp_path, "run", clone, "--input", sheet, *options, strict=True)
     assert (run.returncode, "2 of 4 families could not be aligned" in run.stdout) == (1, True), run.stdout
-    assert len(re.findall("Submitted process > .*ALIGNPART", run.stdout)) == 5
+    assert len(re.findall("Submitted process > .*ALIGNPART", run.stdout)) == 6
     rows = list(csv.DictReader((tmp_path / "results/summary.tsv").read_text().splitlines(), delimiter="\t"))
     assert [(row["id"], row["sequences"]) for row in rows] == [
         ("it's long", "3"),
@@ -38,14 +42,19 @@ def test_each_part_is_a_task(nextflow, betaalign, clone: Path, sheet: Path, tmp_
         ("wide", "30"),
     ]
     assert rows[1]["message"].startswith("tree.nwk: the tree does not match the sequences")
-    assert "no column has a confidence of 0.8" in rows[2]["message"]
+    assert rows[2]["message"].startswith("no column ")
+    assert rows[3]["route"] and rows[3]["suspects"]
 
     job, aligned, shared = tmp_path / "job", tmp_path / "aligned", ["--segment-size", "100", "--seed", "3"]
     betaalign("split", tmp_path / "wide.fa", "-o", job, "--parts", "2", "--tree", tmp_path / "my $tree.nwk", *shared)
     betaalign("align", job, "-o", aligned, "--confidence", aligned, "--tree", job / "plan", *shared)
-    expected = betaalign("join", job, aligned, "--confidence", tmp_path / "direct.tsv", "--min-confidence", "0.8")
+    direct = {"confidence": "wide.tsv", "scores": "wide.tsv", "residues": "wide.residues.tsv"}
+    outputs = [word for kind in ("confidence", "scores") for word in (f"--{kind}", tmp_path / kind)]
+    outputs += ["--residue-confidence", tmp_path / "residues"]
+    expected = betaalign("join", job, aligned, *outputs, "--min-confidence", "0.8", "--mask-residues", "0.95")
     assert (tmp_path / "results/alignments/wide.aln").read_bytes() == expected
-    assert (tmp_path / "results/confidence/wide.tsv").read_bytes() == (tmp_path / "direct.tsv").read_bytes()
+    for kind, name in direct.items():
+        assert (tmp_path / "results" / kind / name).read_bytes() == (tmp_path / kind).read_bytes()
 
 
 def test_stubs_run_training_and_parts_where_they_are_placed(nextflow, clone: Path, tmp_path: Path) -> None:

@@ -24,12 +24,14 @@ process BETAALIGN_ALIGNBATCH {
     """
     mkdir -p results/alignments results/confidence
     status=0
-    HF_HUB_OFFLINE=1 betaalign align families \\
+    HF_HUB_OFFLINE=1 betaalign ${task.ext.command ?: 'align'} families \\
         -o results/alignments \\
         --summary results/summary.tsv \\
         --threads ${task.cpus} \\
         --confidence results/confidence \\
         --scores results/scores \\
+        ${task.ext.command == 'add' ? '--reference families/add/reference --insertions results/insertions' : ''} \\
+        ${task.ext.residue_confidence ? '--residue-confidence results/residues' : ''} \\
         ${task.ext.report ? '--report results/reports' : ''} \\
         ${args.contains('--min-confidence') ? '--column-map results/columns' : ''} \\
         ${args.contains('--adjust-direction') ? '--reversed-out results/reversed' : ''} \\
@@ -52,12 +54,14 @@ process BETAALIGN_ALIGNBATCH {
     def args = "${task.ext.more_args ?: ''} ${task.ext.args ?: ''}"
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
-    mkdir -p results/{alignments,confidence,scores,reports,columns,reversed}
+    mkdir -p results/{alignments,confidence,scores,reports,columns,reversed,residues,insertions}
     touch results/messages.txt results/summary.tsv
     for family in families/*; do
         [ -f "\$family" ] || continue
         name=\${family##*/}
         touch "results/alignments/\${name%.*}.aln" "results/confidence/\${name%.*}.tsv" "results/scores/\${name%.*}.scores.tsv"
+        ${task.ext.command == 'add' ? 'touch "results/insertions/${name%.*}.insertions.tsv"' : ''}
+        ${task.ext.residue_confidence ? 'touch "results/residues/${name%.*}.residues.tsv"' : ''}
         ${task.ext.report ? 'touch "results/reports/${name%.*}.html"' : ''}
         ${args.contains('--min-confidence') ? 'touch "results/columns/${name%.*}.columns.tsv"' : ''}
         ${args.contains('--adjust-direction') ? 'touch "results/reversed/${name%.*}.reversed.txt"' : ''}

@@ -1,5 +1,5 @@
 name: betaalign_alignbatch
-description: Align a folder of families in one task, which succeeds even if some families are bad
+description: Align a folder of families in one task, which succeeds even if some families are bad. With ext.command, add or refine them instead
 keywords:
   - alignment
   - msa
@@ -15,7 +15,9 @@ input:
         description: A map whose id names the output, unless ext.prefix is set
     - families:
         type: directory
-        description: One sequence file for each family, and optionally a subfolder trees with STEM.nwk for each
+        description: >-
+          One sequence file for each family, and optionally a subfolder trees with STEM.nwk for each.
+          To add them, add/reference is one reference for all, or a folder with one for each stem
     - model:
         type: file
         description: A trained model, or [] for the shipped ones. With ext.esm, the folder of ESM-2 for protein-esm, or a list of a model and that folder
@@ -30,7 +32,8 @@ output:
             Holds alignments/STEM.aln, confidence/STEM.tsv, scores/STEM.scores.tsv, summary.tsv with a row for each family,
             and messages.txt with a line for each bad one.
             With ext.report, also reports/STEM.html and reports/index.html; with --min-confidence, columns/STEM.columns.tsv;
-            with --adjust-direction, reversed/STEM.reversed.txt
+            with --adjust-direction, reversed/STEM.reversed.txt; with ext.residue_confidence, residues/STEM.residues.tsv;
+            after adding, insertions/STEM.insertions.tsv
   versions:
     - versions.yml:
         type: file

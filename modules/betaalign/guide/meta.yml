@@ -1,5 +1,5 @@
 name: betaalign_guide
-description: Add sequences to a reference alignment, or fit a model to one for later
+description: Add sequences to a reference alignment with a model that is fitted to it, or only fit one for later
 keywords:
   - alignment
   - reference
@@ -12,7 +12,7 @@ tools:
 input:
   - - meta:
         type: map
-        description: A map whose id names the output, unless ext.prefix is set
+        description: A map whose id names the output, unless ext.prefix is set. Its report_name, if any, heads the report
     - fasta:
         type: file
         description: The sequences to add, or [] to fit a model and no more
@@ -62,6 +62,41 @@ output:
     - versions.yml:
         type: file
         description: The version of BetaAlign
+  insertions:
+    - - meta:
+          type: map
+          description: The input's map
+      - "*.insertions.tsv":
+          type: file
+          description: The added residues that lie outside the reference's columns
+  residues:
+    - - meta:
+          type: map
+          description: The input's map
+      - "*.residues.tsv":
+          type: file
+          description: With ext.residue_confidence, the confidence of each residue
+  report:
+    - - meta:
+          type: map
+          description: The input's map
+      - "*.html":
+          type: file
+          description: With ext.report, a web page on the alignment and its uncertainty
+  columns:
+    - - meta:
+          type: map
+          description: The input's map
+      - "*.columns.tsv":
+          type: file
+          description: With --min-confidence, the former number of each kept column
+  summary:
+    - - meta:
+          type: map
+          description: The input's map
+      - "summary.tsv":
+          type: file
+          description: The family's row of --summary, with its warnings or the cause of its failure
   versions_betaalign: &version
     - - ${task.process}:
           type: string

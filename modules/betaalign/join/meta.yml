@@ -62,6 +62,27 @@ output:
       - "messages.txt":
           type: file
           description: Warnings, or why the family failed, as when masking leaves no column. With ext.allow_bad_input, the task then succeeds without an alignment
+  scores:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.scores.tsv":
+          type: file
+          description: With ext.scores, whether each sequence is related to the others
+  residues:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "*.residues.tsv":
+          type: file
+          description: With ext.residue_confidence, the confidence of each residue
+  summary:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "summary.tsv":
+          type: file
+          description: The family's row of --summary, with its warnings or the cause of its failure
   versions_betaalign: &version
     - - ${task.process}:
           type: string

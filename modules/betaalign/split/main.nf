@@ -13,6 +13,7 @@ process BETAALIGN_SPLIT {
     tuple val(meta), path('messages.txt'), emit: messages
     path 'versions.yml', emit: versions
     tuple val(meta), path('*.reversed.txt'), emit: reversed, optional: true
+    tuple val(meta), path('summary.tsv'), emit: summary
     tuple val("${task.process}"), val('betaalign'), eval("sed -n 's/^ *betaalign: //p' versions.yml"), topic: versions, emit: versions_betaalign
 
     when:
@@ -23,12 +24,12 @@ process BETAALIGN_SPLIT {
     def named = model.size() > (task.ext.esm ? 1 : 0) ? quoted(model[0]) : task.ext.esm ? 'protein-esm' : ''
     def esm = task.ext.esm ? "--esm-dir ${quoted(model[model.size() - 1])} --device ${task.ext.use_gpu ? 'cuda' : 'cpu'}" : ''
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
-    // An error names the file at fault, and a model lies outside input/.
-    def excuse = task.ext.allow_bad_input ? '{ [ $status = 1 ] && grep -aqF " input/" messages.txt; }' : 'false'
+    def excuse = task.ext.allow_bad_input ? "grep -asqF \$'\\tfailed\\t' summary.tsv" : 'false'
     """
     status=0
     HF_HUB_OFFLINE=1 betaalign split ${quoted(fasta)} \\
         -o job \\
+        --summary summary.tsv \\
         --threads ${task.cpus} \\
         ${args.contains('--adjust-direction') ? "--reversed-out ${prefix}.reversed.txt" : ''} \\
         ${tree ? "--tree ${quoted(tree)}" : ''} \\
@@ -50,7 +51,7 @@ process BETAALIGN_SPLIT {
     def prefix = quoted("./${task.ext.prefix ?: meta.id}")
     """
     mkdir -p ${prefix}.job/plan
-    touch ${prefix}.job/part-1.fa ${prefix}.job/part-2.fa messages.txt
+    touch ${prefix}.job/part-1.fa ${prefix}.job/part-2.fa messages.txt summary.tsv
     ${args.contains('--adjust-direction') ? "touch ${prefix}.reversed.txt" : ''}
 
     printf '"%s":\\n    betaalign: %s\\n' '${task.process}' "\$(betaalign --version | cut -d ' ' -f 2)" > versions.yml

@@ -48,6 +48,13 @@ output:
       - "*.reversed.txt":
           type: file
           description: With --adjust-direction, the headers of the records that were turned
+  summary:
+    - - meta:
+          type: map
+          description: The first input's map
+      - "summary.tsv":
+          type: file
+          description: The family's row of --summary, with its warnings or the cause of its failure
   versions_betaalign: &version
     - - ${task.process}:
           type: string

@@ -1,6 +1,6 @@
 // Calls the pipeline's functions on each case of cases.json, so that one start of Nextflow serves them all.
 include { batchesOf } from '../../../subworkflows/functions/batches'
-include { findFamilies ; withReference } from '../../../subworkflows/functions/families'
+include { findFamilies ; withCommands ; withReference } from '../../../subworkflows/functions/families'
 include { checkedParameters ; helpText } from '../../../subworkflows/functions/parameters'
 include { prepareProgram } from '../../../subworkflows/functions/program'
 include { checkOutdir } from '../../../subworkflows/functions/outdir'
@@ -16,7 +16,7 @@ workflow {
 def answer(given) {
     try {
         def options = checkedParameters([outdir: 'results', batch_size: 1000, skip_setup: true] + given - given.subMap('args'), given.args ?: [], workflow.commandLine)
-        def families = withReference(findFamilies(options.input), options)
+        def families = withCommands(withReference(findFamilies(options.input), options.reference), options)
         stagedModel(options.model, options.esm_dir)
         checkOutdir(options, families, [])
         prepareProgram([], options)
