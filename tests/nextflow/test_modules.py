@@ -23,6 +23,7 @@ def run_outside(nextflow, clone: Path, folder: Path, *options: str, strict: bool
     for number, name in enumerate(("first", "second"), 1):
         (folder / name).mkdir()
         shutil.copy(clone / f"test-data/galaxy/halves-{number}.fasta", folder / name / "half.fa")
+    (folder / "new ones.fa.gz").write_bytes(gzip.compress(b">longer\nAQRDEVLWHCYFGPPPIKAGDLERM\n"))
     (folder / "out").mkdir()
     (folder / "guide.nwk").write_text("(a,b);\n")
     pipeline = clone / "tests/nextflow/pipelines/outside.nf"
@@ -54,11 +55,16 @@ def test_modules_give_what_direct_calls_give(nextflow, betaalign, clone: Path, t
     for command, *inputs in (("add", second, "--reference", first), ("merge", first, second), ("refine", first)):
         assert (out / f"my {command}.aln").read_bytes() == betaalign(command, *inputs, "--min-confidence", "0")
 
+    assert (out / "plain.fas").read_bytes().replace(b"\n", b"") == expected.replace(b"\n", b"")
+    added = gzip.decompress((out / "it's $kept.fas.gz").read_bytes()).decode()
+    assert added == first.read_text() + ">longer\n------AQRDEVLWHCYFGIKAGDLERM----\n"
+
 
 def test_stubs_write_the_same_files_and_real_gzip(nextflow, clone: Path, tmp_path: Path) -> None:
     run_outside(nextflow, clone, tmp_path, "-stub-run", strict=True)
     assert (tmp_path / "out/plain.aln").read_bytes() == b""
     assert (tmp_path / "out" / ODD_NAME).read_bytes().startswith(b"\x1f\x8b")
+    assert (tmp_path / "out/it's $kept.fas.gz").read_bytes().startswith(b"\x1f\x8b")
 
 
 def test_no_registry_can_supply_an_image(nextflow, clone: Path, tmp_path: Path) -> None:

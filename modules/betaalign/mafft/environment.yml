@@ -1,0 +1,1 @@
+../align/environment.yml
