@@ -3,7 +3,7 @@ name: betaalign
 description: Learned multiple sequence alignment with column confidence
 long_description: |
   BetaAlign aligns DNA, RNA and protein sequences with a neural network trained on simulated evolution.
-  Further tools add sequences to a reference alignment,
+  Further tools add sequences to a reference, merge and refine alignments,
   simulate families with known alignments, score alignments, and train a model for a clade of one's own.
   The betaalign program must be on the PATH of the jobs.
 type: unrestricted

@@ -28,14 +28,14 @@ def test_the_tools_carry_the_version_of_the_package():
 
 
 def test_every_format_genetic_code_and_shipped_scenario_is_offered():
-    assert choices("galaxy_tool.xml", "--format") == set(Format)
-    assert choices("galaxy/guide.xml", "--format") <= set(Format)
+    assert choices("galaxy/macros.xml", "--format") == set(Format)
     assert choices("galaxy/macros.xml", "--genetic-code") == set(map(str, unambiguous_dna_by_id))
     assert choices("galaxy/macros.xml", "--scenario") == set(shipped_scenarios())
 
 
 def test_the_limits_are_those_of_the_aligner():
-    assert element("galaxy_tool.xml", "param[@argument='--samples']").get("max") == str(MAX_SAMPLES)
+    for macro in ("samples", "draws"):
+        assert element("galaxy/macros.xml", f"xml[@name='{macro}']/param").get("max") == str(MAX_SAMPLES)
     assert element("galaxy/macros.xml", "param[@argument='--seed']").get("max") == str(MAX_SEED)
     segments = element("galaxy_tool.xml", "param[@argument='--segment-size']")
     assert (segments.get("min"), segments.get("max")) == (str(MIN_SEGMENT_SIZE), str(MAX_SEGMENT_SIZE))
