@@ -12,7 +12,8 @@ from betaalign_plugin.training.like.adaptation import Comparison
 
 ODD = """<b> it's "$HOME" `id` #1 é"""
 OPTIONS = ["--codon", "--genetic_code", "2", "--adjust_direction", "--min_confidence", "0.8", "--report"]
-INTAKE = ["--codon", "--genetic-code", "2", "--adjust-direction"]
+CODONS = ["--codon", "--genetic-code", "2"]
+INTAKE = [*CODONS, "--adjust-direction"]
 
 
 def rows(path: Path) -> list[dict[str, str]]:
@@ -74,7 +75,7 @@ def test_parts_take_the_same_options_and_a_folder_of_esm2(nextflow, betaalign, c
 
     job, aligned, model = tmp_path / "job", tmp_path / "aligned", ["--model", "protein-esm"]
     betaalign("split", genes, "-o", job, "--parts", "2", *model, *INTAKE)
-    betaalign("align", job, "-o", aligned, "--confidence", aligned, *model)
+    betaalign("align", job, "-o", aligned, "--confidence", aligned, *model, *CODONS)
     expected = betaalign("join", job, aligned, "--min-confidence", "0.8", "--column-map", tmp_path / "map.tsv")
     check_genes(tmp_path / "results", expected, tmp_path / "map.tsv")
 
