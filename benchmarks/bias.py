@@ -1,39 +1,33 @@
 """The section on how aligners bend the statistics of gaps, like the paper's Figure 11."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.bench import OURS, Bench, Result
 from benchmarks.figure import save_numbers, save_plot
-from benchmarks.table import Row, noting_failures
+from benchmarks.peers import installed
+from benchmarks.table import Table, noting_failures
 from betaalign_plugin.scoring.gap_features import FEATURES, Deviation, deviations, features
 
-_SET, _TARGET = "protein-domains", 0.06
+_SET = "protein-domains"
 _PEERS = ("PRANK", "MUSCLE5", "MUSCLE3", "MAFFT L-INS-i", "MAFFT")
 _DARKEST = 40  # percent
 Bias = dict[str, Deviation]
 
 
-def bias(bench: Bench) -> Iterator[Row]:
+def bias(bench: Bench) -> Table:
     """Also writes the heat map and its numbers."""
-    results = {aligner: bench.result(aligner, _SET) for aligner in (OURS, *_PEERS)}
+    results = {aligner: bench.result(aligner, _SET) for aligner in (OURS, *installed(*_PEERS))}
     biases = {aligner: _bias(result) for aligner, result in results.items()}
     path = bench.plots / "bias.png"
     lines = [(aligner, name, *one.rounded()) for aligner, bias in biases.items() for name, one in bias.items()]
     save_numbers(path, ("aligner", "feature", *Deviation._fields), lines)
     _draw(path, biases)
-    worst = {aligner: _worst(bias) for aligner, bias in biases.items()}
-    deviation, name = worst[OURS]
-    yield Row(
-        "Largest deviation of a gap statistic",
-        _SET,
-        f"within {_TARGET:.0%}, unless rare",
-        noting_failures(f"{deviation:+.1%} ({name})", results[OURS]),
-        ", ".join(noting_failures(f"{peer} {worst[peer][0]:+.1%}", results[peer]) for peer in _PEERS),
-        abs(deviation) <= _TARGET,
-    )
+    yield "Aligner", "Largest deviation", "In"
+    for aligner, result in results.items():
+        deviation, name = _worst(biases[aligner])
+        yield aligner, noting_failures(f"{deviation:+.1%}", result.invalid), f"`{name}`"
 
 
 def _bias(result: Result) -> Bias:

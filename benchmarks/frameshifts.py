@@ -2,15 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
 from benchmarks.bench import OURS, Bench
-from benchmarks.sets import FamilySet, save_fasta
-from benchmarks.table import Row, ratio
+from benchmarks.sets import CODONS, FamilySet, save_fasta
+from benchmarks.table import Table
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.formats import read_alignment, read_records, stem
 from betaalign_plugin.scoring import score
@@ -20,14 +19,20 @@ _BROKEN_SHARE, _NEAR = 0.2, 6  # of the records; bases
 Shifts = dict[str, list[int]]  # by name: positions from 1
 
 
-def frameshifts(bench: Bench, name: str) -> Iterator[Row]:
+def frameshifts(bench: Bench) -> Table:
+    yield "Set", "Found within two codons", "Clean records accused", "Their column error, against none broken"
+    for name in CODONS:
+        yield f"`{name}`", *_measured(bench, name)
+
+
+def _measured(bench: Bench, name: str) -> tuple[str, str, str]:
     clean, broken, output = bench.family_set(name), FamilySet(bench.new_folder()), bench.new_folder()
     (broken.folder / "in").mkdir()
     truths = [
         _break_some(source, broken.folder / "in" / source.name, np.random.default_rng([_SEED, number]))
         for number, source in enumerate(clean.inputs)
     ]
-    bench.align_folder(broken, output, 1, ["--codon", "--quiet", "--scores", str(output)])
+    bench.call("align", broken.folder / "in", "-o", output, "--codon", "--scores", output)
     found, accused, before, after = [], [], [], []
     for source, truth, whole in zip(clean.inputs, truths, bench.result(f"{OURS} --codon", name).valid, strict=True):
         with (output / f"{stem(source)}.scores.tsv").open() as table:
@@ -36,22 +41,11 @@ def frameshifts(bench: Bench, name: str) -> Iterator[Row]:
             named = [int(place) for place in re.findall(r"frameshift at (\d+)", faults.pop(record))]
             found += [any(abs(place - other) <= _NEAR for other in named) for place in places]
         accused += map(bool, faults.values())
-        test, reference = read_alignment(output / "alignments" / f"{stem(source)}.aln"), _only(whole.reference, faults)
+        test, reference = read_alignment(output / f"{stem(source)}.aln"), _only(whole.reference, faults)
         before.append(1 - score(whole.test, reference).cs)
         after.append(1 - score(test, reference).cs)
-    share, error, usual = fmean(found), fmean(after), fmean(before)
-    yield Row(
-        "Frameshifts found within two codons", name, "at least 95%", f"{share:.1%} of {len(found)}", "", share >= 0.95
-    )
-    yield Row("Clean records accused", name, "none", f"{sum(accused)} of {len(accused)}", "", not any(accused))
-    yield Row(
-        "Column error of the clean records",
-        name,
-        "at most 1.1x that without frameshifts",
-        f"{error:.2%}{ratio(error, usual)}",
-        f"without frameshifts {usual:.2%}",
-        error <= 1.1 * usual,
-    )
+    growth = f"{fmean(after) / fmean(before):.3g}x" if any(before) else ""
+    return f"{fmean(found):.1%} of {len(found)}", f"{sum(accused)} of {len(accused)}", growth
 
 
 def _break_some(source: Path, target: Path, rng: np.random.Generator) -> Shifts:

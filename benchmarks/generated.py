@@ -42,11 +42,11 @@ def _genomes(length: float) -> Family:
     return truth.records, truth
 
 
-def _outbreak(rows: float, first_only: bool = False) -> Family:
+def _outbreak(rows: float) -> Family:
     whole = simulate(_scenario("outbreak", rows=rows), np.random.default_rng(_SEED))
     count = max(len(whole.records) // 10, 2)
     truth = _aligned(whole.records[:count], [columns.astype(np.int64) for columns in whole.layout.columns[:count]])
-    return truth.records if first_only else whole.records, truth
+    return whole.records, truth
 
 
 def _proteins(rows: float, share: float = 1) -> Family:
@@ -87,7 +87,6 @@ def _aligned(records: Sequence[Record], places: Sequence[Places]) -> Alignment:
 GENERATED: dict[str, Callable[[float], Family]] = {
     "genomes-30kb": lambda scale: _genomes(30_000 * scale),
     "genomes-300kb": lambda scale: _genomes(300_000 * scale),
-    "outbreak-100": lambda scale: _outbreak(1000 * scale, first_only=True),
     "outbreak-1000": lambda scale: _outbreak(1000 * scale),
     "proteins-1000": lambda scale: _proteins(10_000 * scale, share=0.1),
     "proteins-10000": lambda scale: _proteins(10_000 * scale),

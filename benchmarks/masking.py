@@ -1,16 +1,17 @@
 """The section on whether `--min-confidence` helps trees."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.bench import OURS, Bench
+from benchmarks.peers import installed
 from benchmarks.processes import run
 from benchmarks.sets import save_fasta
-from benchmarks.table import Row
+from benchmarks.table import Table
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import AlignedRows, named_rows
 from betaalign_plugin.alignment.masking import Masked, confident_columns
@@ -19,30 +20,33 @@ from betaalign_plugin.formats import read_records
 from betaalign_plugin.formats.newick import parse_newick
 
 _FASTTREE_OPTIONS = {"dna-trees": ["-nt", "-gtr"], "protein-trees": ["-lg"]}
-_THRESHOLDS = (0.2, 0.5, 0.9)
+_THRESHOLDS = (0.5, 0.9)
 _PEERS = ("PRANK", "MAFFT")
 
 
-def masking(bench: Bench) -> Iterator[Row]:
+def masking(bench: Bench) -> Table:
     """Each distance is a mean over the families, and each change has the standard error of the paired differences."""
     if not shutil.which("FastTree"):
         raise BetaAlignError("FastTree is not on PATH; on Debian: apt-get install fasttree")
+    peers = installed(*_PEERS)
+    yield "Set", "True alignment", *peers, OURS, *(f"`--min-confidence {least}`" for least in _THRESHOLDS)
     for name in _FASTTREE_OPTIONS:
-        ours = bench.result(OURS, name).valid
-        whole = _distances(bench, name, [family.test for family in ours])
-        peers = {peer: _distances(bench, name, [one.test for one in bench.result(peer, name).valid]) for peer in _PEERS}
-        truth = _distances(bench, name, [family.reference for family in ours])
-        cell = ", ".join(f"{peer} {found.mean():.3f}" for peer, found in {**peers, "true alignment": truth}.items())
-        met = all(whole.mean() <= found.mean() for found in peers.values())
-        yield Row("Tree error (RF)", name, "at most the better peer", f"{whole.mean():.3f}", cell, met)
-        scored = [Aligner().align(read_records(source)).alignment for source in bench.family_set(name).inputs]
+        families = bench.family_set(name)
+        ours = [Aligner().align(read_records(source)).alignment for source in families.inputs]
+        others = [[family.test for family in bench.result(peer, name).valid] for peer in peers]
+        unmasked = [
+            _distances(bench, name, each) for each in (list(map(families.reference, families.inputs)), *others, ours)
+        ]
+        cells = [f"{found.mean():.3f}" for found in unmasked]
         for least in _THRESHOLDS:
-            masked = [Masked(each, confident_columns(each, least, ignore)) for each in scored]
-            found = _distances(bench, name, masked)
-            change, share = found - whole, np.concatenate([each.kept for each in masked]).mean()
+            masked = [Masked(each, confident_columns(each, least, ignore)) for each in ours]
+            change, share = (
+                _distances(bench, name, masked) - unmasked[-1],
+                np.concatenate([m.kept for m in masked]).mean(),
+            )
             error = change.std() / np.sqrt(max(len(change) - 1, 1))
-            cell = f"{found.mean():.3f} ({change.mean():+.3f} ± {error:.3f}), from {share:.0%} of columns"
-            yield Row(f"Tree error, `--min-confidence {least}`", name, "below unmasked", cell, "", change.mean() < 0)
+            cells.append(f"{change.mean():+.3f} ± {error:.3f}, from {share:.0%} of columns")
+        yield f"`{name}`", *cells
 
 
 def robinson_foulds(first: str, second: str) -> float:

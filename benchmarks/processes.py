@@ -1,12 +1,15 @@
 """What a child process costs."""
 
 import resource
+import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from betaalign_plugin.errors import BetaAlignError
 
 Command = Sequence[str | Path]
 
@@ -40,10 +43,10 @@ def run_with_peak(command: Command) -> Finished:
     return replace(probe, out="", peak_bytes=int(probe.out or 0) * _MAXRSS_BYTES)
 
 
-def peak_bytes(command: Command) -> int | None:
-    """The peak resident memory; None if the command fails."""
-    finished = run_with_peak(command)
-    return None if finished.status else finished.peak_bytes
+def checked(command: Command, runner: Callable[[Command], Finished] = run) -> Finished:
+    if (finished := runner(command)).status:
+        raise BetaAlignError(f"{shlex.join(map(str, command))} failed: {finished.err.strip()}")
+    return finished
 
 
 def _children_seconds() -> float:

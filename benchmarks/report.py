@@ -1,15 +1,14 @@
-"""Sections on what the page of `--report` costs."""
+"""The section on how fast a browser draws the page of `--report`."""
 
 import shutil
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from statistics import median, quantiles
 
 import numpy as np
 
-from benchmarks.bench import OURS, Bench
-from benchmarks.table import Row, noting_failures, ratio
+from benchmarks.bench import Bench
+from benchmarks.table import Table
 from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.errors import BetaAlignError
 from betaalign_plugin.formats import text_output
@@ -17,7 +16,6 @@ from betaalign_plugin.report import Report, write_report
 from betaalign_plugin.simulation import load_scenario, simulate
 
 _FRAMES = 120
-_FRAME_MILLISECONDS = 1000 / 60
 _SCROLL = """async (frames) => {
     const times = [];
     const [across, down] = [scroller.scrollWidth - scroller.clientWidth, scroller.scrollHeight - scroller.clientHeight];
@@ -30,14 +28,8 @@ _SCROLL = """async (frames) => {
 }"""
 
 
-def page(bench: Bench) -> Iterator[Row]:
-    for name, factor in (("protein-long", 2), ("protein-wide", 10)):
-        plain, reported = (bench.result(OURS + option, name) for option in ("", f" --report {bench.new_folder()}"))
-        cell = noting_failures(
-            f"{reported.cpu_seconds:.1f} s{ratio(reported.cpu_seconds, plain.cpu_seconds)}", reported
-        )
-        met = reported.cpu_seconds <= factor * plain.cpu_seconds and not reported.invalid
-        yield Row("CPU time with reports", name, f"at most {factor}x", cell, f"without {plain.cpu_seconds:.1f} s", met)
+def page(bench: Bench) -> Table:
+    yield "Task", "Chromium's CPU time"
     yield from _smoothness(*_large_page(bench.new_folder() / "page.html"))
 
 
@@ -53,7 +45,7 @@ def _large_page(html: Path) -> tuple[Path, str]:
     return html, f"{len(family.records):,} x {family.layout.width:,}"
 
 
-def _smoothness(html: Path, size: str) -> Iterator[Row]:
+def _smoothness(html: Path, size: str) -> Table:
     """Scrolls from corner to corner, so that every frame is new. Without a GPU, Chromium draws on the CPU."""
     from playwright.sync_api import sync_playwright
 
@@ -71,14 +63,11 @@ def _smoothness(html: Path, size: str) -> Iterator[Row]:
         tab.wait_for_selector("[data-drawn]")
         seconds = cpu_seconds() - start
         cell = f"{seconds:.2f} s, for {html.stat().st_size / 1e6:.1f} MB"
-        yield Row("Chromium's CPU time to open a page", size, "under 2 s", cell, "", seconds < 2)
+        yield f"Opening a page of {size}", cell
         for zoom, name in ((12, "default zoom"), (8, "smallest letters"), (1, "a pixel a cell")):
             tab.fill("#zoom", str(zoom))
             start = cpu_seconds()
             waits = tab.evaluate(_SCROLL, _FRAMES)
             cost = 1000 * (cpu_seconds() - start) / _FRAMES
             cell = f"{cost:.1f} ms; frames {median(waits):.0f} ms apart, 95% within {quantiles(waits, n=20)[-1]:.0f}"
-            met = cost < _FRAME_MILLISECONDS
-            yield Row(
-                f"Chromium's CPU time a frame, {name}", size, f"under {_FRAME_MILLISECONDS:.1f} ms", cell, "", met
-            )
+            yield f"A frame, {name}", cell

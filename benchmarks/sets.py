@@ -9,15 +9,16 @@ import numpy as np
 
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.errors import InputError
-from betaalign_plugin.formats import read_alignment, read_records, sequence_files, text_output, write_fasta
+from betaalign_plugin.formats import read_alignment, read_records, sequence_files, stem, text_output, write_fasta
 
 SHORT = ("dna-short", "protein-short")
 LONG = ("dna-long", "protein-long")
 SPECIAL = ("protein-fly", "protein-domains", "dna-shifted", "protein-shifted")
-REAL = ("balibase", "rfam")
 GENOME = "dna-genome"
 WIDE = ("dna-wide", "protein-wide")
-BALIFAM = ("balifam100", "balifam1000", "balifam10000")
+CODONS = ("codon-short", "codon-genes", "codon-remote")
+# On these, BetaAlign also writes its confidences.
+WITH_CONFIDENCE = (*SHORT, *WIDE, "untidy", "balibase", "balibase-large", "homfam", "rfam", "curated-dna")
 _ROW_SEED = 4
 
 
@@ -33,10 +34,11 @@ class FamilySet:
         return read_alignment(self.folder / "ref" / source.name)
 
     def first(self, count: int, folder: Path) -> "FamilySet":
-        for part in ("in", "ref"):
-            (folder / part).mkdir(parents=True)
-            for source in self.inputs[:count]:
-                shutil.copyfile(self.folder / part / source.name, folder / part / source.name)
+        chosen = {stem(source) for source in self.inputs[:count]}
+        for path in self.folder.glob("*/*"):
+            if stem(path) in chosen:
+                (folder / path.parent.name).mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, folder / path.parent.name / path.name)
         return FamilySet(folder)
 
     def with_rows(self, count: int, folder: Path) -> "FamilySet":

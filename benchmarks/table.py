@@ -1,30 +1,26 @@
-"""The Markdown table of targets."""
+"""Markdown tables."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from benchmarks.bench import Result
-
-HEAD = "| What | Set | Target | BetaAlign | Peer | Met |\n| --- | --- | --- | --- | --- | --- |"
-
-
-@dataclass(frozen=True)
-class Row:
-    what: str
-    where: str
-    target: str
-    ours: str
-    peer: str
-    met: bool
-
-    def __str__(self) -> str:
-        cells = [self.what, self.where, self.target, self.ours, self.peer, "yes" if self.met else "**no**"]
-        return f"| {' | '.join(cells)} |"
+# The titles, and then the rows. Each is printed as soon as it is measured.
+Table = Iterator[Sequence[object]]
 
 
-def noting_failures(cell: str, result: Result) -> str:
+def markdown(table: Table) -> Iterator[str]:
+    for number, cells in enumerate(table):
+        yield f"| {' | '.join(map(str, cells))} |"
+        if not number:
+            yield "| --- " * len(cells) + "|"
+
+
+def noting_failures(cell: str, invalid: int) -> str:
     """Failures change a mean or a time, so they are shown beside it."""
-    return f"{cell} ({result.invalid} invalid)" if result.invalid else cell
+    return f"{cell} ({invalid} invalid)" if invalid else cell
 
 
-def ratio(ours: float, peer: float) -> str:
-    return f" ({ours / peer:.3g}x)" if peer else ""
+def seconds(value: float) -> str:
+    return f"{value:,.{2 if value < 1 else 1 if value < 100 else 0}f}"
+
+
+def megabytes(value: float) -> str:
+    return f"{value / 1e6:,.0f}"

@@ -9,13 +9,14 @@ from typer.testing import CliRunner
 # benchmarks is not installed. The clone goes last, so that it cannot hide an installed betaalign_plugin.
 sys.path.append(str(Path(__file__).parents[2]))
 
-from benchmarks import tradeoff
+from benchmarks import accuracy, confidence
 from benchmarks.__main__ import app
+from benchmarks.adding import lost_genomes
 from benchmarks.bench import OURS, Aligned, Bench
-from benchmarks.field import lost_rows
 from benchmarks.generated import generate
 from benchmarks.peers import PEERS, Peer, align_with_peer
-from benchmarks.processes import peak_bytes
+from benchmarks.processes import run_with_peak
+from benchmarks.revising import sp_across
 from benchmarks.sets import SHORT, FamilySet
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.formats import read_records
@@ -59,7 +60,7 @@ def test_drawn_rows_repeat_and_keep_their_reference(sets, tmp_path):
 def test_a_peer_is_judged_by_its_gaps_alone(tmp_path, monkeypatch):
     source = tmp_path / "family.fa"
     source.write_text(">first row\nACGU\n>second\nAGU\n")
-    monkeypatch.setitem(PEERS, "mock", Peer(str(tmp_path / "peer")))
+    monkeypatch.setitem(PEERS, "mock", Peer("mock", str(tmp_path / "peer")))
     script(tmp_path / "peer", r"printf '>s1\na-gt\n>s0\nacgt\n'")
     assert list(align_with_peer("mock", source)[0].rows()) == ["ACGU", "A-GU"]
     for failure in (r"printf '>s1\na--t\n>s0\nacgt\n'", "exit 1"):
@@ -70,12 +71,7 @@ def test_a_peer_is_judged_by_its_gaps_alone(tmp_path, monkeypatch):
 def test_a_missing_alignment_is_invalid_and_scores_zero(sets, tmp_path):
     # It aligns the first family perfectly, and fails on the second.
     reference = sets / "dna-short" / "ref" / "family-000000.fa"
-    columns = len(reference.read_text().split()[1])
-    program = script(
-        tmp_path / "mock",
-        f"""mkdir "$4" "$6"; cp '{reference}' "$4/family-000000.aln"
-        (echo column confidence; seq -f '%g 1' {columns}) > "$6/family-000000.tsv"; exit 1""",
-    )
+    program = script(tmp_path / "mock", f"""cp '{reference}' "$4/family-000000.aln"; exit 1""")
     result = Bench(sets, tmp_path, program, tmp_path).result(OURS, "dna-short")
     assert (result.invalid, result.error, result.mean("sp")) == (1, 0.5, 0.5)
 
@@ -91,37 +87,42 @@ def test_a_family_grown_clade_by_clade_has_a_true_reference(tmp_path):
 
 
 def test_peak_memory_is_the_childs_own():
-    assert 60e6 < peak_bytes([sys.executable, "-S", "-c", "b'x' * 60_000_000"]) < 90e6
-    assert peak_bytes([shutil.which("false")]) is None
+    assert 60e6 < run_with_peak([sys.executable, "-S", "-c", "b'x' * 60_000_000"]).peak_bytes < 90e6
+    assert run_with_peak([shutil.which("false")]).status == 1
 
 
-def test_one_section_end_to_end(sets):
-    lines = CliRunner().invoke(app, [str(sets), "--only", "confidence"], catch_exceptions=False).stdout.splitlines()
-    cells = [line.split(" | ") for line in lines if line.startswith("| Calibration")]
-    assert [row[1] for row in cells] == list(SHORT)
-    assert all(0 <= float(row[3]) <= 1 for row in cells)
-    assert lines[-1].endswith("of 4 targets met.")
+def test_sections_share_one_run_and_take_stored_scores(sets, tmp_path, monkeypatch):
+    monkeypatch.setattr(accuracy, "SIMULATED", {"dna-short": ("MAFFT", "PRANK", "MUSCLE3")})
+    monkeypatch.setattr(accuracy, "REAL", {})
+    monkeypatch.setattr(confidence, "WITH_CONFIDENCE", ["dna-short"])
+    for name in accuracy.SIMULATED["dna-short"]:
+        monkeypatch.setitem(PEERS, name, Peer(name.lower(), "false"))
+    # The first peer is timed, so it runs all the same. So does one whose scores are for other families.
+    rows = [f"dna-short {peer} 0 0.75 1 1 7" for peer in ("mafft 2", "prank 2", "muscle3 3")]
+    stored = tmp_path / "peers.tsv"
+    stored.write_text("\n".join(["set peer families invalid cs sp tc cpu_seconds", *rows]).replace(" ", "\t"))
+    arguments = [str(sets), "--only", "simulated,speed,confidence", "--peers", str(stored)]
+    done = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    errors, times, confidences = (line[2:-2].split(" | ") for line in done.stdout.splitlines() if "| `dna" in line)
+    assert float(errors[2].rstrip("%")) < 30 and errors[3:] == ["25.0%", *["100.0% (2 invalid)"] * 2]
+    assert times[-1] == "PRANK 7.0†"
+    assert float(confidences[2].split(" / ")[0]) < 0.1 and float(confidences[-1].rstrip("%")) > 90
+    assert done.output.count(f"{OURS} on dna-short") == 1
 
 
-def test_the_plot_of_accuracy_against_time_can_keep_its_peers_numbers(sets, tmp_path, monkeypatch):
-    pytest.importorskip("matplotlib")
-    monkeypatch.setattr(tradeoff, "PANELS", {"dna-short": ("cs", (OURS, "PRANK"))})
-    monkeypatch.setitem(PEERS, "PRANK", Peer(str(script(tmp_path / "peer", "exit 1"))))
-    numbers = tmp_path / "accuracy-by-time.tsv"
+def test_only_pairs_across_the_halves_count_for_a_merge():
+    truth = Alignment.from_rows("abc", ["ACg", "ACg", "ACg"])
+    assert sp_across(Alignment.from_rows("acb", ["AC-G", "AC-G", "A-CG"]), truth) == 0.5
 
-    def lines_after(stored, *options):
-        numbers.write_text(f"header\ndna-short\t{OURS}\t2\t0\t0.1\t9\ndna-short\tPRANK\t{stored}\t0\t0.5\t7\n")
-        arguments = [str(sets), "--only", "accuracy-by-time", "--plots", str(tmp_path), *options]
-        assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
-        return [line.split("\t")[2:5] for line in numbers.read_text().splitlines()[1:]]
 
-    ours, kept = lines_after(2, "--reuse")
-    assert float(ours[2]) > 0.5 and kept == ["2", "0", "0.5"]
-    assert lines_after(3, "--reuse")[1] == ["2", "2", "0.0"]
-    assert numbers.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+def test_a_genome_is_lost_if_it_matches_far_less_than_it_could():
+    genome = "AACCGGTT" * 10
+    rows = [genome + "--", genome[:-5] + "--" + genome[-5:], "--" + genome]
+    test = Alignment.from_rows(["reference", "near", "far"], rows)
+    assert lost_genomes(test, {"near": 80, "far": 80}) == 1
 
 
 def test_a_row_is_lost_with_under_half_of_its_pairs():
     reference = Alignment.from_rows("abcd", ["ACGT"] * 4)
     test = Alignment.from_rows("abcd", ["ACGT---", "ACGT---", "ACG-T--", "A---CGT"])
-    assert lost_rows(Aligned(test, reference, None)) == 1
+    assert accuracy.lost_rows(Aligned("family", test, reference, None)) == 1
