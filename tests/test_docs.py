@@ -25,10 +25,8 @@ DATA = ROOT / "test-data"
 PAGES = {
     str(path.relative_to(ROOT)): path.read_text() for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
-RUN = [
-    "README.md",
-    *(f"docs/{name}.md" for name in ("tutorial", "recipes", "report", "commands", "scenarios", "training", "guide")),
-]
+_RUN = "tutorial recipes commands adding confidence report scenarios training guide extending"
+RUN = ["README.md", *(f"docs/{name}.md" for name in _RUN.split())]
 # Installers, and what has tests of its own.
 ELSEWHERE = re.compile(r"(?m)^(python3 -m venv|\. \S+/activate|pip |scripts/setup|recipes/|nextflow |\.ci/).*\n")
 SAMPLES = {
