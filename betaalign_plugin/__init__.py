@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from betaalign_plugin.api import add, align, merge, refine
 
 __all__ = ["__version__", "add", "align", "merge", "refine"]
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> object:

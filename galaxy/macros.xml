@@ -1,5 +1,5 @@
 <macros>
-    <token name="@TOOL_VERSION@">0.1.0</token>
+    <token name="@TOOL_VERSION@">0.3.0</token>
     <token name="@VERSION_SUFFIX@">2</token>
     <token name="@PROFILE@">25.1</token>
 

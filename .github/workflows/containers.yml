@@ -22,14 +22,14 @@ jobs:
         run: .ci/install-nextflow >> "$GITHUB_PATH"
 
       - name: Build the image for aligning
-        run: docker build -f containers/Dockerfile -t betaalign.invalid/betaalign:0.1.0 .
+        run: docker build -f containers/Dockerfile -t betaalign.invalid/betaalign:0.3.0 .
       - name: Align in it
         run: |
           nextflow run main.nf -profile test,docker
-          docker run --rm -i betaalign.invalid/betaalign:0.1.0 betaalign align - < test-data/example.fasta | grep -c '^>'
+          docker run --rm -i betaalign.invalid/betaalign:0.3.0 betaalign align - < test-data/example.fasta | grep -c '^>'
 
       - name: Build the image for training
-        run: docker build -f containers/Dockerfile --target train -t betaalign.invalid/betaalign-train:0.1.0 .
+        run: docker build -f containers/Dockerfile --target train -t betaalign.invalid/betaalign-train:0.3.0 .
       - name: Train in it
         run: |
           nextflow run main.nf -profile test,docker --scenario test-data/scenario.toml \
@@ -37,4 +37,4 @@ jobs:
           cat results/training/scores.tsv
 
       - name: Build the image for fairseq
-        run: docker build -f containers/Dockerfile --target fairseq -t betaalign.invalid/betaalign-fairseq:0.1.0 .
+        run: docker build -f containers/Dockerfile --target fairseq -t betaalign.invalid/betaalign-fairseq:0.3.0 .

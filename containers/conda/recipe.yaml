@@ -1,7 +1,7 @@
 # From the top of the clone: rattler-build build --recipe containers/conda
 package:
   name: betaalign
-  version: 0.1.0
+  version: 0.3.0
 
 source:
   path: ../..

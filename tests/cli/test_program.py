@@ -22,7 +22,7 @@ def on_terminal(*arguments):
 
 
 def test_version_and_usage(betaalign):
-    assert betaalign("--version").out == "betaalign 0.1.0\n"
+    assert betaalign("--version").out == "betaalign 0.3.0\n"
     assert all(command in betaalign("--help").out for command in ("align", "score", "simulate"))
     assert betaalign("unknown").status == 2
     assert (bare := betaalign("align")).status == 2 and "Missing argument" in bare.err

@@ -3,7 +3,7 @@ process BETAALIGN_FAIRSEQ {
     label 'process_low'
 
     conda "${moduleDir}/environment.yml"
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-train')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', 'betaalign-train')}"
 
     input:
     tuple val(meta), path(source, stageAs: 'input/*'), val(action), val(options)

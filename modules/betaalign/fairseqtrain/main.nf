@@ -4,7 +4,7 @@ process BETAALIGN_FAIRSEQTRAIN {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-fairseq')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', 'betaalign-fairseq')}"
 
     input:
     tuple val(meta), path(data, stageAs: 'data/*', arity: '1..*'), val(updates), val(preset), val(options)

@@ -4,7 +4,7 @@ process BETAALIGN_GUIDE {
 
     conda "${moduleDir}/environment.yml"
     // Only fitting needs torch. Under `nextflow inspect` a task has no index, and no inputs to read.
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.index && model ? 'betaalign' : 'betaalign-train')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', task.index && model ? 'betaalign' : 'betaalign-train')}"
 
     input:
     tuple val(meta), path(fasta, stageAs: 'input/*'), path(reference, stageAs: 'input/reference/*'), path(model, stageAs: 'given/model.safetensors')

@@ -3,7 +3,7 @@ process BETAALIGN_SCORE {
     label 'process_single'
 
     conda "${moduleDir}/environment.yml"
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', 'betaalign')}"
 
     input:
     tuple val(meta), path(test, stageAs: 'test/*'), path(reference, stageAs: 'reference/*')

@@ -4,7 +4,7 @@ process BETAALIGN_TRAINLIKE {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign-train')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', 'betaalign-train')}"
 
     input:
     tuple val(meta), path(families, stageAs: 'families')
