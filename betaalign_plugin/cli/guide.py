@@ -18,6 +18,7 @@ from betaalign_plugin.cli.add import KeepLength, draws_of, reference_in
 from betaalign_plugin.cli.jobs import Inputs, Job
 from betaalign_plugin.cli.options import with_align_options
 from betaalign_plugin.cli.runs import Run, with_run
+from betaalign_plugin.cli.summary import Outcome, failure_summarised, write_summary
 from betaalign_plugin.errors import ModelError, Warn, ignore, located, require_extra
 from betaalign_plugin.formats import binary_output, check_distinct, check_writable
 from betaalign_plugin.formats.text import input_name
@@ -51,7 +52,9 @@ def guide(
         raise BadParameter("give either --reference or --model")
     if model and save_model:
         raise BadParameter("--save-model needs --reference, since --model fits nothing")
-    wants_rows = keep_length or any(value for name, value in run.given.items() if name not in ("threads", "quiet"))
+    wants_rows = keep_length or any(
+        value for name, value in run.given.items() if name not in ("threads", "quiet", "summary")
+    )
     if not source and (not save_model or wants_rows):
         raise BadParameter("give IN, the sequences to add")
     if source and source.is_dir():
@@ -61,11 +64,15 @@ def guide(
         check_distinct(
             [path for path in (source, known) if path], [save_model, *(run.outputs().paths if source else ())]
         )
+        if summary := run.given["summary"]:
+            check_distinct([known], [save_model, summary])
         check_writable(save_model)
     if source:
         run.start(task, Inputs(source, alignments=(known,)), settings)
     else:
-        task.fit(*task.read(known, ignore if run.quiet else console.warn))
+        with failure_summarised(summary := run.given["summary"], name := Inputs(known).name, known):
+            fitted = task.fit(*task.read(known, ignore if run.quiet else console.warn))
+        write_summary(summary, {name: Outcome(sequences=len(fitted.reference.headers), route="guide")})
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,6 @@ def join(
     lacking = [part.confidence.name for part in parts if not part.confidence.exists()]
     if lacking and outputs.need_confidence:
         raise InputError(f"{aligned}: no {some(lacking)}; align the parts with --confidence, into this folder")
-    if outputs.scores and not manifest.backbone:
-        raise InputError(f"{job}: this job was split by an earlier version, so it has no scores; split it again")
     console.hide_downloads(run.quiet)
     models = [name if name in SHIPPED_MODELS else plan / name for name in manifest.settings.model]
     options_of_job = replace(manifest.settings, model=models, device=settings.device, esm_dir=settings.esm_dir)

@@ -65,8 +65,8 @@ class Job:
         if self.plan.route is Route.SATURATED:
             self._similarity = Similarity(self._similarity.sequences, model.substitution, work, LENIENT)
 
-    def align(self) -> Aligned:
-        return self.complete(self.align_backbone(self.backbone_tree()))
+    def align(self, score_all: bool = False) -> Aligned:
+        return self.complete(self.align_backbone(self.backbone_tree()), score_all)
 
     def use_backbone(self, distinct: Sequence[int]) -> None:
         """That of a split job, whose plan another processor may have rounded otherwise."""

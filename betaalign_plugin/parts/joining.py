@@ -74,7 +74,9 @@ def join_parts(
         residues = [*joined.residues, np.zeros(0, np.float32)]
         certainty = certainty_from([residues[row] for row in rows_of], layout.columns, layout.width)
         alignment = family.alignment(layout, joined.confidence, certainty)
-        result = Result(family, alignment, engine.models_for(family)[0], route=str(job.plan))
+        # The one part's own run has told nothing of its rows.
+        scores = job.align(score_all=True).relatedness if request.scores else None
+        result = Result(family, alignment, engine.models_for(family)[0], route=str(job.plan), relatedness=scores)
     return (
         result
         if with_confidence

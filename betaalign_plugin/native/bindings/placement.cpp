@@ -28,6 +28,7 @@ py::tuple columns_of(const std::vector<Match>& matches) {
 
 struct BoundPlacer {
     int codes, states, channels = 0;
+    bool is_adding;
     std::unique_ptr<Backbone> backbone;
     std::unique_ptr<Placer> placer;
 
@@ -54,6 +55,7 @@ struct BoundPlacer {
             require_shape(certainty, {columns.size()}, "each letter needs a certainty");
             require_between(certainty, 0, 1, "a certainty is out of range");
         }
+        is_adding = phases.size();
         auto table = vector_of(shares);
         auto frames = vector_of(phases);
         Unlocked unlocked;
@@ -95,11 +97,14 @@ struct BoundPlacer {
         for (int query = 0; query < count; ++query) {
             require(weights.at(query, most) >= 1e-3f, "the family needs a weight");
             Row row = row_of(given[query]);
+            const int used = std::max<int>(row.channels(), EMBEDDING);
+            const bool has_reference = is_adding && row.context.empty();
             Kin kin{{},
                     weights.at(query, most),
                     own_rows.at(query),
                     in_doubt.at(query),
-                    std::max<int>(row.channels(), EMBEDDING),
+                    used,
+                    has_reference,
                     gap_weights.at(query, SHORT_GAP)};
             for (int k = 0; k < most; ++k)
                 if (weights.at(query, k) > 0) kin.relatives.push_back({relatives.at(query, k), weights.at(query, k)});

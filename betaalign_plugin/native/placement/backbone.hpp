@@ -19,6 +19,7 @@ struct Kin {
     int own_row;                      // which is left out, or -1
     bool in_doubt;                    // whether the query may be no relative at all
     int channels;                     // of their contexts that are of use
+    bool has_reference;               // the first row, whose columns it may always use
     float gap_weight;                 // of a short gap where no row has one
 };
 
@@ -62,6 +63,7 @@ public:
         const float each = kin.family_weight / members.size();
         Tally skeleton(start, stop, 0, 0);
         if (!kin.relatives.empty()) add(skeleton, kin.relatives[0].row, 1);
+        if (kin.has_reference) add(skeleton, 0, 1);
 
         Target target;
         bool broken = false;
