@@ -1,7 +1,7 @@
 """How far the columns and residues of an alignment can be trusted.
 
-Engines give each residue a certainty: the chance that it belongs with the rest of its column. Two residues are taken
-to be a right pair as often as the product of their certainties.
+Engines give each residue a certainty: the chance that it belongs with the rest of its column. Its confidence is that
+times the mean certainty of its partners.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Places = NDArray[np.integer]
+_LENIENCE = 0.7  # a residue's confidence counts the partners that it lacks too, and `pairs` only the wrong ones
 _BATCH_LETTERS = 1 << 20
 
 
@@ -51,7 +52,7 @@ class Tally:
 
     def of_columns(self, rows: int) -> ColumnScores:
         pairs = (self._sums**2 - self._squares) / np.where(self.depth > 1, self.depth * (self.depth - 1), np.nan)
-        return ColumnScores(self.confidence, np.clip(pairs, self.confidence, 1), self.depth / rows)
+        return ColumnScores(self.confidence, np.clip(np.maximum(pairs, 0) ** _LENIENCE, self.confidence, 1), self.depth / rows)
 
     def of_residues(self, columns: Places, certainty: Singles) -> Singles:
         others = self.depth[columns] - 1
