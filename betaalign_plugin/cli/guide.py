@@ -52,9 +52,8 @@ def guide(
         raise BadParameter("give either --reference or --model")
     if model and save_model:
         raise BadParameter("--save-model needs --reference, since --model fits nothing")
-    wants_rows = keep_length or any(
-        value for name, value in run.given.items() if name not in ("threads", "quiet", "summary")
-    )
+    asked = {name for name, value in run.given.items() if value}
+    wants_rows = keep_length or asked - {"threads", "quiet", "summary"}
     if not source and (not save_model or wants_rows):
         raise BadParameter("give IN, the sequences to add")
     if source and source.is_dir():

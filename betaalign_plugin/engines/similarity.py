@@ -17,6 +17,7 @@ from betaalign_plugin.parallel import Work
 
 Table = NDArray[np.float32]
 SAMPLE = 48  # sequences that stand for a large family
+_FIRST_LOOK = 16  # of those, among which most others find a relative
 _ALL_PAIRS = 256  # up to so many sequences are compared once and for all
 _QUICK_CELLS, _LONGEST_SCORED = 2e9, 5000  # of local alignments
 _CHANCE_BITS, _SIGNIFICANT_BITS = -6.7, 8  # beyond log2 of a pair's cells: the usual score, and one in 10,000's
@@ -115,7 +116,10 @@ class Similarity:
             labels[sample] = sample[linked.argmax(axis=1)]
             if not len(others):
                 break
-            strength = self(rows[others], rows[sample]).strength
+            strength = np.zeros((len(others), len(sample)), np.float32)
+            strength[:, :_FIRST_LOOK] = self(rows[others], rows[sample[:_FIRST_LOOK]]).strength
+            unsure = strength.max(axis=1) < STRONG
+            strength[unsure, _FIRST_LOOK:] = self(rows[others[unsure]], rows[sample[_FIRST_LOOK:]]).strength
             found = strength.max(axis=1) >= 1
             labels[others[found]] = labels[sample[strength[found].argmax(axis=1)]]
             if found.mean() < 0.1:  # the rest are taken to stand alone, so that time does not grow with their square
