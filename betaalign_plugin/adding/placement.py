@@ -19,7 +19,7 @@ from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes
 from betaalign_plugin.engines.draft import INSERTED, Columns
-from betaalign_plugin.engines.given import draft_of, placer_for, sample_of
+from betaalign_plugin.engines.given import SAMPLE_ROWS, draft_of, placer_for, sample_of
 from betaalign_plugin.engines.growth import grow
 from betaalign_plugin.engines.placement import Placement, Placements, Profile
 from betaalign_plugin.engines.relatedness import RELATED_BITS, is_telling
@@ -49,7 +49,7 @@ class Adder(Placing):
         draft = draft_of(columns, reference.width)
         draft = grow(draft, placer.plan.placed, placer, self._fits)[0]
         self._draft = draft.among([0, *placer.similarity.shuffled(np.fromiter(draft.columns, np.intp)[1:]).tolist()])
-        self._profile = Profile(placer, self._draft, 1 + sum(map(len, first)))
+        self._profile = Profile(placer, self._draft, 1 + sum(map(len, first)) if len(first) < SAMPLE_ROWS else np.inf)
         self._rare = self._draft.occupancy(rows) < 0.5
         self.given = np.zeros(draft.width, bool)
         self.given[draft.given] = True

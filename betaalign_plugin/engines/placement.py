@@ -35,6 +35,7 @@ _BATCH_LETTERS = 300_000
 _FAMILY_WEIGHT = 0.1, 0.7
 _PLAIN_DISTANCE = 0.8  # that the odds suit, for a protein of a remote family that is placed without its embeddings
 _NEW_GAPS = np.array([0.45, 0.45, 1, 1])  # times the weights between two sequences, as a profile knows the usual places
+_FEW_LETTERS = 30_000  # for so few, the encoder reads even the close relatives
 _SURE = 0.9995
 _NONE = np.zeros(0, np.float32)
 
@@ -173,6 +174,7 @@ class Profile:
             affordable = min(max(affordable // 8, REPRESENTATIVES), 2 * REPRESENTATIVES)
         candidates = max(_CANDIDATES, affordable)
         self._members, self._search = members, RelativeSearch(placer.similarity, members, candidates)
+        self._is_thorough = query_letters <= _FEW_LETTERS
         contexts = placer.embedder.of_rows(members[:candidates]) if placer.embedder else []
         given = [
             ((placer.rows[row].codes, placer.rows[row].breaks, context), part.columns[row], draft.certainty[row])
@@ -192,7 +194,9 @@ class Profile:
         # The farther off its relatives are, the more the whole family has to say.
         family = np.clip(distances, *_FAMILY_WEIGHT)[:, None]
         weights *= (1 - family) / np.maximum(weights.sum(axis=1, keepdims=True), 1)
-        embedded = (distances > CLOSE) | placer.embedder.knows(batch) if placer.embedder else np.zeros(len(batch), bool)
+        embedded = np.zeros(len(batch), bool)
+        if placer.embedder:
+            embedded = (distances > CLOSE) | placer.embedder.knows(batch) | self._is_thorough
         columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
             placer.queries(batch, embedded),
             relatives,

@@ -173,7 +173,7 @@ private:
         Band band(length_a + length_b + 1, max_width, lesser(1e-5f, 0.05f * pair.weight[LONG_GAP]));
         std::vector<Match> matches;
         const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
-        hmm.run(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
+        hmm.run<VISITS>(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
             band.keep(diagonal, lanes);
             add_matches(diagonal, a, b, matches, lanes);
         });

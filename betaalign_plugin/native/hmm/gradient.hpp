@@ -13,7 +13,7 @@ inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairM
         if (cursor > 0) gradient[(cursor - 1) * channels + GAP_AFTER + kind] += mass;
         if (cursor < row.length()) gradient[cursor * channels + GAP_BEFORE + kind] += mass;
     };
-    return hmm.run(a, b, model, [&](const Diagonal& diagonal, auto lanes) {
+    return hmm.run<NEXT_STEPS>(a, b, model, [&](const Diagonal& diagonal, auto lanes) {
         Span span = span_above(diagonal.boundary, diagonal.size, 1e-5f, lanes);
         for (int k = span.first; k <= span.last; ++k) {
             const int i = diagonal.top - k, j = diagonal.sum - i;

@@ -41,10 +41,10 @@ struct PairHmms {
 
 template <int L>
 void add_matches(const Diagonal& diagonal, const Row& a, const Row& b, std::vector<Match>& matches, Lanes<L> lanes) {
-    Span span = span_above(diagonal.boundary, diagonal.size, LEAST_POSTERIOR, lanes);
+    Span span = span_above(diagonal.match, diagonal.size, LEAST_POSTERIOR, lanes);
     for (int k = span.first; k <= span.last; ++k) {
         int i = diagonal.top - k, j = diagonal.sum - i;
-        float probability = diagonal.boundary[k] * diagonal.share[MATCH][k];
+        float probability = diagonal.match[k];
         if (probability > LEAST_POSTERIOR && i < a.length() && j < b.length()) matches.push_back({i, j, probability});
     }
 }

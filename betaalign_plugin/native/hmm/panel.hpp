@@ -20,8 +20,9 @@ inline std::vector<std::vector<Match>> align_pairs(const PairHmms& family, int t
         if (first_of[index] != index) return;
         auto& pair = family.pairs[index];
         const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
-        hmm.run(a, b, family.model(pair),
-                [&](const Diagonal& diagonal, auto lanes) { add_matches(diagonal, a, b, matches[index], lanes); });
+        hmm.run<MATCHES>(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
+            add_matches(diagonal, a, b, matches[index], lanes);
+        });
     });
     for (int index = 0; index < int(matches.size()); ++index) {
         if (first_of[index] == index) continue;

@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "hmm/anchors.hpp"
+#include "simd.hpp"
 
 namespace betaalign {
+
+constexpr int MAX_STATES = 32;
 
 enum GapKind { SHORT_GAP, LONG_GAP, HUGE_GAP, GAP_KINDS };
 
@@ -75,7 +78,7 @@ struct Row {
     }
 
 private:
-    static float factor(float logarithm) { return std::exp(std::clamp(logarithm, -8.f, 8.f)); }
+    static float factor(float logarithm) { return fast_exp(std::clamp(logarithm, -8.f, 8.f)); }
 };
 
 // The runs of letters that an earlier alignment surely put together.

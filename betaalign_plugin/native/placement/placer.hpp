@@ -224,7 +224,7 @@ private:
         auto align_to = [&](int i1, int j1) {
             const size_t first = matches.size();
             const Row a = query.slice(i0, i1), b = target.row.slice(j0, j1);
-            posterior.log_odds += hmm.run(a, b, model, [&](const Diagonal& diagonal, auto lanes) {
+            posterior.log_odds += hmm.run<MATCHES>(a, b, model, [&](const Diagonal& diagonal, auto lanes) {
                 add_matches(diagonal, a, b, matches, lanes);
             });
             posterior.log_odds -= (a.length() + b.length()) * std::log(EXTENSION[HUGE_GAP]);
