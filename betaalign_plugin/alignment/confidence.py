@@ -52,9 +52,8 @@ class Tally:
 
     def of_columns(self, rows: int) -> ColumnScores:
         pairs = (self._sums**2 - self._squares) / np.where(self.depth > 1, self.depth * (self.depth - 1), np.nan)
-        return ColumnScores(
-            self.confidence, np.clip(np.maximum(pairs, 0) ** _LENIENCE, self.confidence, 1), self.depth / rows
-        )
+        pairs = np.clip(np.maximum(pairs, 0) ** _LENIENCE, self.confidence, 1)
+        return ColumnScores(self.confidence, pairs, self.depth / rows)
 
     def of_residues(self, columns: Places, certainty: Singles) -> Singles:
         others = self.depth[columns] - 1

@@ -43,8 +43,9 @@ class RelativeSearch:
         found = _weighed(places, comparison, places == own[:, None], _SHARPNESS if similarity.states == 4 else 1)
         is_close = (found.distance <= (_CLOSE_BASES if similarity.states == 4 else CLOSE)) & (found.strength >= 1)
         if not similarity.by_words and not is_close.all():
-            for values, better in zip(found, self._among_candidates(similarity, queries[~is_close]), strict=True):
-                values[~is_close] = better
+            better = self._among_candidates(similarity, queries[~is_close])
+            for field in Relatives._fields:
+                getattr(found, field)[~is_close] = getattr(better, field)
         return found
 
     def _among_candidates(self, similarity: Similarity, queries: Ints) -> Relatives:

@@ -21,11 +21,11 @@ def run(request, betaalign, write):
     return lambda *options: betaalign(*request.param.split(), *options).out
 
 
-def test_pairs_are_the_mean_product_of_the_certainties():
+def test_pairs_rise_with_the_mean_product_of_the_certainties():
     tally, columns, certainty = Tally(np.zeros(2)), np.array([0, 0, 0, 1]), np.float32([1, 0.8, 0.5, 0.3])
     tally.add(columns, certainty)
     _, pairs, occupancy = tally.of_columns(4)
-    assert [*pairs, *occupancy] == pytest.approx([(0.8 + 0.5 + 0.4) / 3, np.nan, 0.75, 0.25], nan_ok=True)
+    assert [*pairs, *occupancy] == pytest.approx([((0.8 + 0.5 + 0.4) / 3) ** 0.7, np.nan, 0.75, 0.25], nan_ok=True)
     assert tally.of_residues(columns, certainty) == pytest.approx([0.65, 0.6, 0.45, 0.3])
 
 

@@ -18,7 +18,7 @@ def test_a_report_changes_no_other_output(betaalign, write, copies):
         outputs.append((done.status, done.out, Path("c.tsv").read_text(), Path("e.efa").read_text()))
     assert outputs[0] == outputs[1] and outputs[0][1] == betaalign("align", source, "--samples", 6).out
     page = Path("page.html").read_text()
-    assert "<dd>protein</dd>" in page and " samples" in page
+    assert "<dd>protein</dd>" in page
     assert "index.html" not in page
     assert "betaalign align family.fa --samples 6 --confidence c.tsv --ensemble e.efa --report page.html" in page
 

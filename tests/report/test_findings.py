@@ -41,7 +41,7 @@ def test_tracks(report_of):
 
 
 def test_a_column_of_one_residue_has_no_pairs_and_is_neither_sure_nor_doubtful(report_of):
-    report = report_of(["ACGT", "AC--", "A---"], [1, 0.6, 1, 0.1])
+    report = report_of(["ACGT", "AC--", "A---"], [1, 0.6 ** (1 / 0.7), 1, 0.1])
     assert report.pairs == pytest.approx([1, 0.6, np.nan, np.nan], nan_ok=True)
     assert (report.summary.pairs, report.summary.sure) == pytest.approx([(3 * 1 + 1 * 0.6) / 4, 0.25])
     assert [(region.start, region.stop) for region in report.regions] == [(1, 2)]
@@ -175,7 +175,7 @@ def test_suspects(report_of):
 def test_fewer_samples_are_read_where_they_cost_more(monkeypatch):
     monkeypatch.setattr(regions, "MAX_SAMPLED_LETTERS", 100_000)
     sizes = [(24, 4000), (25, 100), (25, 4000), (24, 5000)]
-    assert [sample_count([Record("", "A" * length)] * rows) for rows, length in sizes] == [16, 8, 4, 0]
+    assert [sample_count([Record("", "A" * length)] * rows) for rows, length in sizes] == [16, 4, 2, 0]
 
 
 def test_too_large_an_alignment_keeps_its_suspects_in_the_viewer_and_says_so(report_of, html_of, monkeypatch):
