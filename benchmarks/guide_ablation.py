@@ -36,7 +36,8 @@ def warp_alone(encoder: WarpEncoder, vae: Vae, batch: Batch) -> Slots:
     sequences, rows = Sequences.of(batch), len(batch.lengths)
     centres = warped_columns(encoder, vae, sequences)[sequences.present].numpy()
     odds, moves = np.ones((rows, 1, vae.width), np.float32), np.full((rows, 3, vae.width), 0.5, np.float32)
-    return _kernel.profile_paths(batch.codes, batch.lengths, centres, odds, moves, 0.5, 0.5, 0, 1e3, 0.1, 0, 0)[0]
+    rules = {"extension": 0.5, "flank": 0.5, "fragment": 0, "pull": 1e3, "spread": 0.1}
+    return _kernel.profile_paths(batch.codes, batch.lengths, centres, odds, moves, **rules, draws=0, seed=0)[0]
 
 
 def alignment_of(records: Sequence[Record], slots: Slots, width: int) -> Alignment:

@@ -63,6 +63,7 @@ class Placer:
     def place(
         self,
         queries: Sequence[_Sequence],
+        *,
         relatives: ArrayLike,  # queries by rows, the closest first
         weights: ArrayLike,  # of those, and then of all rows together
         own_rows: ArrayLike,  # to leave out, or -1
@@ -72,7 +73,6 @@ class Placer:
         gap_weights: ArrayLike,
         seed: int,
         threads: int,
-        /,
     ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32], NDArray[np.float64], _Matches]:
         """Each residue's column or -1, its posterior and its relatives' certainty; log odds; and the other matches."""
 
@@ -109,6 +109,7 @@ class Lookahead:
 def tree_scores(
     sources: ArrayLike,
     targets: ArrayLike,
+    *,
     column_of_edge: ArrayLike,
     rows_at_an_end: ArrayLike,
     codes: ArrayLike,
@@ -122,7 +123,6 @@ def tree_scores(
     indel_rates: Sequence[float],
     trees: int,
     seed: int,
-    /,
 ) -> NDArray[np.float64]:
     """Trees by edges: log likelihoods of the columns and their gaps."""
 
@@ -198,6 +198,7 @@ def profile_paths(
     centres: NDArray[np.float32],
     odds: NDArray[np.float32],
     moves: NDArray[np.float32],
+    *,
     extension: float,
     flank: float,
     fragment: float,
@@ -205,7 +206,6 @@ def profile_paths(
     spread: float,
     draws: int,
     seed: int,
-    /,
 ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float64], NDArray[np.int32]]:
     """Each residue's slot and its posterior, each sequence's log-odds, and draws by residues of sampled slots."""
 

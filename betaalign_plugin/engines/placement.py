@@ -197,15 +197,18 @@ class Profile:
         embedded = np.zeros(len(batch), bool)
         if placer.embedder:
             embedded = (distances > CLOSE) | placer.embedder.knows(batch) | self._is_thorough
+        odds, tables, gap_weights = placer.pair_models(distances, embedded)
         columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
             placer.queries(batch, embedded),
-            relatives,
-            np.hstack([weights, family]),
-            own,
-            (strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for),
-            *placer.pair_models(distances, embedded),
-            seed,
-            placer.work.threads,
+            relatives=relatives,
+            weights=np.hstack([weights, family]),
+            own_rows=own,
+            in_doubt=(strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for),
+            odds=odds,
+            tables=tables,
+            gap_weights=gap_weights,
+            seed=seed,
+            threads=placer.work.threads,
         )
         lengths = placer.similarity.lengths[batch]
         return Placements(

@@ -23,7 +23,6 @@ class Placement:
 def place(model: GuideModel, batch: Batch, settings: Settings, draws: int = 0, seed: int = 0) -> Placement:
     """Slots are among the reference's columns, not the model's."""
     width, gap, relatives = len(model.columns), len(model.background), model.relatives
-    rules = settings.extension, settings.flank, settings.fragment, settings.pull, settings.spread * model.warp_error
     centres = model.warp(batch, model.vae(batch.stretched(width)))
     slots = 2 * np.rint(centres).clip(0, width - 1).astype(np.int32) + 1
     scores: list[NDArray[np.float64]] = []
@@ -35,7 +34,18 @@ def place(model: GuideModel, batch: Batch, settings: Settings, draws: int = 0, s
             odds **= settings.power
         moves = gap_moves(predicted, counts, relatives.loops, settings)
         slots, certainty, score, samples = _kernel.profile_paths(
-            batch.codes, batch.lengths, centres, odds, moves, *rules, 0 if left else draws, seed
+            batch.codes,
+            batch.lengths,
+            centres,
+            odds,
+            moves,
+            extension=settings.extension,
+            flank=settings.flank,
+            fragment=settings.fragment,
+            pull=settings.pull,
+            spread=settings.spread * model.warp_error,
+            draws=0 if left else draws,
+            seed=seed,
         )
         scores.append(score)
     # Later profiles are sharpened, and fitted to the sequence's own path, so only the first gives a fair score.

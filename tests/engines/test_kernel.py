@@ -1,4 +1,4 @@
-"""The kernel's other parts, and its boundary. `.ci/sanitize` runs these under AddressSanitizer."""
+"""The kernel's other parts, and its boundary. `.ci/sanitize` runs these under the sanitizers."""
 
 import contextlib
 import itertools
@@ -109,6 +109,10 @@ def test_anchors_are_exact_and_rise():
     assert all((a[i : i + size] == b[j : j + size]).all() for i, j, size in anchors)
 
 
+def by_keywords(function, **arguments):
+    return lambda *values: function(**dict(zip(arguments, values, strict=True))), list(arguments.values())
+
+
 def valid_calls():
     substitution, present = FIT.substitution, FIT.progressive
     profiles = [NUCLEOTIDE.shares[codes] for codes in SEQUENCES]
@@ -128,10 +132,10 @@ def valid_calls():
     def by_panel(*arguments):
         return _kernel.PairHmms(*arguments[:6]).align_by_panel(arguments[6], 2)
 
-    def place(sequences, breaks, columns, certainty, phases, width, shares, *arguments):
+    def place(sequences, breaks, columns, certainty, phases, width, shares, **arguments):
         rows = [(codes, breaks, ()) for codes in sequences]
         members = list(zip(rows, columns, certainty, strict=False))
-        return _kernel.Placer(members, width, shares, phases).place(rows, *arguments)
+        return _kernel.Placer(members, width, shares, phases).place(rows, **arguments)
 
     return [
         (by_panel, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
@@ -163,30 +167,43 @@ def valid_calls():
             lambda guides: _kernel.PairHmms(*family).guided(guides).expected_events(1),
             [[np.arange(len(own)) for own in family[0]]],
         ),
-        (
+        by_keywords(
             place,
-            [
-                *(SEQUENCES, np.array([2]), [np.flatnonzero(row) for row in present.T[FIT.order.argsort()]]),
-                *([np.ones(len(codes)) for codes in SEQUENCES], np.arange(len(present)) % 3),
-                *(len(present), substitution.shares, np.array([[1], [2], [0]]), np.full((3, 2), 0.5), np.arange(3)),
-                *(np.ones(3, bool), substitution.odds, np.full(3, 20), np.full((3, 4), 0.01), 1, 2),
-            ],
+            sequences=SEQUENCES,
+            breaks=np.array([2]),
+            columns=[np.flatnonzero(row) for row in present.T[FIT.order.argsort()]],
+            certainty=[np.ones(len(codes)) for codes in SEQUENCES],
+            phases=np.arange(len(present)) % 3,
+            width=len(present),
+            shares=substitution.shares,
+            relatives=np.array([[1], [2], [0]]),
+            weights=np.full((3, 2), 0.5),
+            own_rows=np.arange(3),
+            in_doubt=np.ones(3, bool),
+            odds=substitution.odds,
+            tables=np.full(3, 20),
+            gap_weights=np.full((3, 4), 0.01),
+            seed=1,
+            threads=2,
         ),
         (_kernel.cluster, [FIT.distances]),
-        (
+        by_keywords(
             _kernel.tree_scores,
-            [
-                *(
-                    SOURCES,
-                    TARGETS,
-                    np.array([0, 1, 2, 1, 0]),
-                    np.zeros(5, int),
-                    np.eye(3, dtype=int) * 15,
-                    np.arange(3),
-                ),
-                *(NUCLEOTIDE.membership, substitution.frequencies, *substitution.spectrum, substitution.odds),
-                *(DISTANCES, (0.01, 0.01, 0.001), 2, 0),
-            ],
+            sources=SOURCES,
+            targets=TARGETS,
+            column_of_edge=np.array([0, 1, 2, 1, 0]),
+            rows_at_an_end=np.zeros(5, int),
+            codes=np.eye(3, dtype=int) * 15,
+            best_columns=np.arange(3),
+            membership=NUCLEOTIDE.membership,
+            frequencies=substitution.frequencies,
+            decay_rates=substitution.spectrum[0],
+            vectors=substitution.spectrum[1],
+            odds=substitution.odds,
+            distances=DISTANCES,
+            indel_rates=(0.01, 0.01, 0.001),
+            trees=2,
+            seed=0,
         ),
     ]
 

@@ -12,9 +12,8 @@ EXTENSION, FLANK, FRAGMENT, PULL, SPREAD = 0.6, 0.2, 0.3, 0.5, 1.5
 
 
 def paths(codes, lengths, centres, odds, moves, draws=0):
-    return _kernel.profile_paths(
-        codes, lengths, centres, odds, moves, EXTENSION, FLANK, FRAGMENT, PULL, SPREAD, draws, 7
-    )
+    rules = {"extension": EXTENSION, "flank": FLANK, "fragment": FRAGMENT, "pull": PULL, "spread": SPREAD}
+    return _kernel.profile_paths(codes, lengths, centres, odds, moves, **rules, draws=draws, seed=7)
 
 
 def enumerated(codes, centres, odds, moves):

@@ -11,6 +11,7 @@
 namespace betaalign {
 
 namespace py = pybind11;
+using namespace py::literals;
 
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;

@@ -128,8 +128,10 @@ Graph make_graph(const Array<int32_t>& sources, const Array<int32_t>& targets, c
     require(edges > 0, "a graph needs an edge");
     for (const py::array& array : {py::array(sources), py::array(targets), per_edge})
         require(array.ndim() > 0 && array.shape(0) == edges, "edges differ in number");
-    for (auto& ends : {sources, targets})
-        require_shape(ends, {edges}, "edges differ in number"), require_between(ends, 0, edges, "no such node");
+    for (auto& ends : {sources, targets}) {
+        require_shape(ends, {edges}, "edges differ in number");
+        require_between(ends, 0, edges, "no such node");
+    }
     std::vector<bool> left(edges + 1);
     for (int edge = 0; edge < edges; ++edge) {
         left[sources.data()[edge]] = true;
@@ -151,7 +153,8 @@ Array<float> agreement_of(const Lookahead& lookahead, const Array<int32_t>& colu
     float* out = agreement.mutable_data();
     Unlocked unlocked;
     for (py::ssize_t cell = 0; cell < columns.size(); ++cell)
-        if (columns.data()[cell] >= 0) out[cell] = lookahead.agreement(columns.data() + cell / rows * rows, cell % rows);
+        if (columns.data()[cell] >= 0)
+            out[cell] = lookahead.agreement(columns.data() + cell / rows * rows, cell % rows);
     return agreement;
 }
 
@@ -162,8 +165,8 @@ Array<float> support_of(const Lookahead& lookahead, const Array<int32_t>& column
     float* out = support.mutable_data();
     Unlocked unlocked;
     for (int column = 0; column < count; ++column) {
-        auto [together, weakest, apart, strongest] = lookahead.support(columns.data() + size_t(column) * rows);
-        *out++ = together, *out++ = weakest, *out++ = apart, *out++ = strongest;
+        const auto values = lookahead.support(columns.data() + size_t(column) * rows);
+        out = std::copy(values.begin(), values.end(), out);
     }
     return support;
 }
@@ -234,7 +237,9 @@ void bind_decoder(py::module_& module) {
         .def("doubts", &doubts_along)
         .def("features", &features_along)
         .def("sample", &sample);
-    module.def("tree_scores", &tree_scores);
+    module.def("tree_scores", &tree_scores, "sources"_a, "targets"_a, py::kw_only(), "column_of_edge"_a,
+               "rows_at_an_end"_a, "codes"_a, "best_columns"_a, "membership"_a, "frequencies"_a, "decay_rates"_a,
+               "vectors"_a, "odds"_a, "distances"_a, "indel_rates"_a, "trees"_a, "seed"_a);
     module.def("edge_posteriors",
                [](const Array<int32_t>& sources, const Array<int32_t>& targets, const Array<double>& scores) {
                    Graph graph = make_graph(sources, targets, scores);

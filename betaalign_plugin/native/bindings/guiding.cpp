@@ -118,7 +118,8 @@ Array<float> pick_and_sum(Array<uint8_t> codes, Array<float> table) {
 }  // namespace
 
 void bind_guiding(py::module_& module) {
-    module.def("profile_paths", profile_paths);
+    module.def("profile_paths", profile_paths, "codes"_a, "lengths"_a, "centres"_a, "odds"_a, "moves"_a, py::kw_only(),
+               "extension"_a, "flank"_a, "fragment"_a, "pull"_a, "spread"_a, "draws"_a, "seed"_a);
     module.def("warp", warp);
     module.def("pick_and_sum", pick_and_sum);
 }

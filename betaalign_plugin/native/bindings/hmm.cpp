@@ -1,6 +1,7 @@
 // Pair HMMs, anchors and consistency.
 #include "bindings/arrays.hpp"
 #include "decoder/cursors.hpp"
+#include "hmm/counts.hpp"
 #include "hmm/gradient.hpp"
 #include "hmm/panel.hpp"
 

@@ -147,7 +147,8 @@ void bind_placement(py::module_& module) {
     module.attr("ADDED") = ADDED;
     py::class_<BoundPlacer>(module, "Placer")
         .def(py::init<const std::vector<GivenMember>&, int, const Array<float>&, const Array<int32_t>&>())
-        .def("place", &BoundPlacer::place);
+        .def("place", &BoundPlacer::place, "queries"_a, py::kw_only(), "relatives"_a, "weights"_a, "own_rows"_a,
+             "in_doubt"_a, "odds"_a, "tables"_a, "gap_weights"_a, "seed"_a, "threads"_a);
 }
 
 }  // namespace betaalign

@@ -1,13 +1,13 @@
-// Every pair's posteriors, and the features that the network reads from them at given cursors.
+// Every pair's posteriors, before and after the consistency transformation of ProbCons (Do et al. 2005), and the
+// features that the network reads from them at given cursors.
 #pragma once
 
 #include "decoder/band.hpp"
 #include "decoder/cursors.hpp"
+#include "decoder/features.hpp"
 #include "hmm/pairs.hpp"
 
 namespace betaalign {
-
-constexpr int CURSOR_FEATURES = 42;
 
 class Lookahead {
 public:
@@ -37,8 +37,10 @@ public:
         for (auto& pair : family.pairs) {
             float sum = 1e-3f, squares = 0;
             for (int letter = 0; letter < family.length(pair.a); ++letter)
-                for (auto [yours, probability] : posteriors(pair.a, pair.b, false)[letter])
-                    sum += probability, squares += probability * probability;
+                for (auto [yours, probability] : posteriors(pair.a, pair.b, false)[letter]) {
+                    sum += probability;
+                    squares += probability * probability;
+                }
             sharpness += squares / sum / family.pairs.size();
         }
     }
@@ -77,28 +79,35 @@ public:
         auto& pair = family.pairs[index];
         const int a = pair.a, b = pair.b, i = cursors.at[a], j = cursors.at[b];
         const int left_a = family.length(a) - i, left_b = family.length(b) - j;
-        auto common = [&](float value) { *ab++ = *ba++ = value; };
-        auto sided = [&](float of_a, float of_b) { *ab++ = of_a, *ab++ = of_b, *ba++ = of_b, *ba++ = of_a; };
+        using namespace feature;
+        auto common = [&](int place, float value) { ab[place] = ba[place] = value; };
+        auto sided = [&](int place, float of_a, float of_b) {
+            ab[place] = ba[place + 1] = of_a;
+            ba[place] = ab[place + 1] = of_b;
+        };
         auto logged = [](float probability) { return rough_log(probability + 1e-7f) * 0.2f + 1; };
 
         Band::Cell cell = bands[index].at(i, j);
-        common(logged(cell.share[MATCH]));
+        common(NEXT_MATCH, logged(cell.share[MATCH]));
         for (int kind = 0; kind < GAP_KINDS; ++kind)
-            sided(logged(cell.share[ONLY_A + kind]), logged(cell.share[ONLY_B + kind]));
-        common(logged(cell.visit));
-        common(rough_log(1 + cell.distance));
+            sided(NEXT_GAP + kind * SIDED, logged(cell.share[ONLY_A + kind]), logged(cell.share[ONLY_B + kind]));
+        common(VISIT, logged(cell.visit));
+        common(OFF_PATH, rough_log(1 + cell.distance));
 
         Move move = next_move(pair, cell, cursors);
-        common(move.both), sided(move.only_a, move.only_b);
-        common(logged(move.both)), sided(logged(move.only_a), logged(move.only_b));
-        common(logged(move.only_a + move.only_b));
+        common(BOTH_MOVE, move.both);
+        sided(ONE_MOVES, move.only_a, move.only_b);
+        common(LOG_BOTH_MOVE, logged(move.both));
+        sided(LOG_ONE_MOVES, logged(move.only_a), logged(move.only_b));
+        common(LOG_EITHER_WAITS, logged(move.only_a + move.only_b));
 
         for (bool after_consistency : {false, true}) {
             Masses of_a = masses(posteriors(a, b, after_consistency)[i], j),
                    of_b = masses(posteriors(b, a, after_consistency)[j], i);
-            common(std::sqrt(of_a.here));
-            sided(std::sqrt(of_a.later), std::sqrt(of_b.later));
-            sided(std::sqrt(of_a.earlier), std::sqrt(of_b.earlier));
+            const int partner = after_consistency ? CONSISTENT_PARTNER : DIRECT_PARTNER;
+            common(partner + HERE, std::sqrt(of_a.here));
+            sided(partner + LATER, std::sqrt(of_a.later), std::sqrt(of_b.later));
+            sided(partner + EARLIER, std::sqrt(of_a.earlier), std::sqrt(of_b.earlier));
         }
 
         const float* odds = family.model(pair).odds;
@@ -107,18 +116,21 @@ public:
             return 0.4f * rough_log(odds[family.sequences[a].codes[i + ahead_a] * family.codes +
                                          family.sequences[b].codes[j + ahead_b]]);
         };
-        common(score(0, 0)), common(score(1, 1)), common(score(2, 2)), sided(score(1, 0), score(0, 1));
+        for (int ahead : {0, 1, 2}) common(SCORE_AHEAD + ahead, score(ahead, ahead));
+        sided(SCORE_SHIFTED, score(1, 0), score(0, 1));
 
-        sided(cursors.run(a, b) > 0, cursors.run(b, a) > 0);
-        sided(0.5f * rough_log(1 + cursors.run(a, b)), 0.5f * rough_log(1 + cursors.run(b, a)));
-        sided(has(cursors.previous, a), has(cursors.previous, b));
-        sided(i == 0, j == 0), sided(left_a == 0, left_b == 0);
+        sided(IN_GAP, cursors.run(a, b) > 0, cursors.run(b, a) > 0);
+        sided(GAP_LENGTH, 0.5f * rough_log(1 + cursors.run(a, b)), 0.5f * rough_log(1 + cursors.run(b, a)));
+        sided(IN_LAST_COLUMN, has(cursors.previous, a), has(cursors.previous, b));
+        sided(AT_START, i == 0, j == 0);
+        sided(AT_END, left_a == 0, left_b == 0);
         float surplus = (left_a - left_b) / (std::abs(left_a - left_b) + 4.f);
-        *ab++ = surplus, *ba++ = -surplus;
+        ab[SURPLUS] = surplus;
+        ba[SURPLUS] = -surplus;
 
         const int count = feature_count - CURSOR_FEATURES;
-        std::copy_n(traits.begin() + (a * rows() + b) * count, count, ab);
-        std::copy_n(traits.begin() + (b * rows() + a) * count, count, ba);
+        std::copy_n(traits.begin() + (a * rows() + b) * count, count, ab + CURSOR_FEATURES);
+        std::copy_n(traits.begin() + (b * rows() + a) * count, count, ba + CURSOR_FEATURES);
     }
 
     // For a column of places, negative at gaps: the summed and the least posterior of its pairs of letters, and the
@@ -129,10 +141,13 @@ public:
             for (int b = 0; b < rows() && places[a] >= 0; ++b) {
                 if (b == a || (b < a && places[b] >= 0)) continue;
                 Masses mass = masses(posteriors(a, b, true)[places[a]], places[b]);
-                if (places[b] >= 0)
-                    together += mass.here, weakest = lesser(weakest, mass.here);
-                else
-                    apart += mass.later, strongest = greater(strongest, mass.later);
+                if (places[b] >= 0) {
+                    together += mass.here;
+                    weakest = lesser(weakest, mass.here);
+                } else {
+                    apart += mass.later;
+                    strongest = greater(strongest, mass.later);
+                }
             }
         return {together, weakest, apart, strongest};
     }
@@ -206,8 +221,10 @@ private:
             return powers;
         }();
         Move move{cell.share[MATCH], 0, 0};
-        for (int kind = 0; kind < GAP_KINDS; ++kind)
-            move.only_a += cell.share[ONLY_A + kind], move.only_b += cell.share[ONLY_B + kind];
+        for (int kind = 0; kind < GAP_KINDS; ++kind) {
+            move.only_a += cell.share[ONLY_A + kind];
+            move.only_b += cell.share[ONLY_B + kind];
+        }
         if (int run_a = cursors.run(pair.a, pair.b), run = run_a + cursors.run(pair.b, pair.a); run) {
             int waiting = run_a ? pair.b : pair.a, cursor = cursors.at[waiting];
             float closed = 0, going_on = 0;

@@ -86,7 +86,8 @@ public:
     // embed(table) fills a table of rows by rows with the first layer's output. The diagonal is not read.
     template <class Embed>
     void read(Embed embed) {
-        clear(pairs), clear(state);
+        clear(pairs);
+        clear(state);
         embed(pairs.data());
         vectorised([&](auto lanes) {
             int channel = 0;
@@ -96,7 +97,8 @@ public:
                     Pattern rest = ~(Pattern(1) << row);
                     pool(row, rows, rest, rest, &pooled[row * HEADS * pair_width], lanes);
                 }
-                clear(hidden), clear(sent);
+                clear(hidden);
+                clear(sent);
                 round.gather.add(pooled.data(), hidden.data(), rows, lanes);
                 rectify(hidden.data(), hidden.data(), hidden.size());
                 round.update.add(hidden.data(), state.data(), rows, lanes);
@@ -165,7 +167,8 @@ private:
                     if (!has(head < HEADS / 2 ? first : second, other)) continue;
                     float weight = attention[(row * rows + other) * HEADS + head];
                     totals[head] += weight;
-                    sums[head][0] += weight * values[0], sums[head][1] += weight * values[1];
+                    sums[head][0] += weight * values[0];
+                    sums[head][1] += weight * values[1];
                 }
             }
             for (int head = 0; head < HEADS; ++head)

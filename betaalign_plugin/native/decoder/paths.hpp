@@ -1,4 +1,4 @@
-// Sums and maxima over the paths of a graph, in which each edge comes after all edges into its source.
+// Forward-backward and Viterbi over a graph, in which each edge comes after all edges into its source.
 #pragma once
 
 #include <algorithm>
@@ -46,7 +46,10 @@ inline std::vector<int32_t> heaviest_path(const Graph& graph, const double* weig
     for (int edge = 0; edge < graph.edges; ++edge) {
         int target = graph.targets[edge];
         double weight = best[graph.sources[edge]] + weights[edge];
-        if (way_in[target] < 0 || weight > best[target]) best[target] = weight, way_in[target] = edge;
+        if (way_in[target] < 0 || weight > best[target]) {
+            best[target] = weight;
+            way_in[target] = edge;
+        }
     }
     for (int edge = way_in[graph.end()]; edge >= 0; edge = way_in[graph.sources[edge]]) path.push_back(edge);
     std::reverse(path.begin(), path.end());

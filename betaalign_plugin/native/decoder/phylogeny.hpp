@@ -1,4 +1,4 @@
-// How likely a lattice's columns and gaps are on a tree.
+// How likely a lattice's columns (by Felsenstein's pruning) and gaps are on a tree.
 #pragma once
 
 #include <array>

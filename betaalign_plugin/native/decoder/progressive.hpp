@@ -1,4 +1,4 @@
-// The alignment with the most expected pairs, built up along a guide tree and then refined.
+// Progressive alignment for maximum expected accuracy, with tree-dependent iterative refinement.
 #pragma once
 
 #include <algorithm>
@@ -24,13 +24,16 @@ public:
             int a = -1, b = -1;
             for (int x = 0; x < rows; ++x)
                 for (int y = x + 1; y < rows; ++y)
-                    if (members[x] && members[y] && (a < 0 || distances[x * rows + y] < distances[a * rows + b]))
-                        a = x, b = y;
+                    if (members[x] && members[y] && (a < 0 || distances[x * rows + y] < distances[a * rows + b])) {
+                        a = x;
+                        b = y;
+                    }
             for (int other = 0; other < rows; ++other)
                 distances[a * rows + other] = distances[other * rows + a] =
                     (distances[a * rows + other] + distances[b * rows + other]) / 2;
             groups[a] = join(groups[a], groups[b]);
-            clades.push_back(members[a]), clades.push_back(members[b]);
+            clades.push_back(members[a]);
+            clades.push_back(members[b]);
             members[a] |= std::exchange(members[b], 0);
         }
         // From the smallest clade, so that only the shape of the tree counts.
@@ -69,7 +72,8 @@ private:
                         for (auto [letter, probability] : lookahead.posteriors(a, b, true)[cursors[a]]) {
                             int place = places[b][letter];
                             sums[place] += lookahead.weights[a] * lookahead.weights[b] * probability;
-                            first = std::min(first, place), last = std::max(last, place);
+                            first = std::min(first, place);
+                            last = std::max(last, place);
                         }
                 ++cursors[a];
             }
@@ -82,7 +86,8 @@ private:
         auto catch_up = [&](auto until_mine, auto until_yours) {
             joined.insert(joined.end(), next_mine, until_mine);
             joined.insert(joined.end(), next_yours, until_yours);
-            next_mine = until_mine, next_yours = until_yours;
+            next_mine = until_mine;
+            next_yours = until_yours;
         };
         for (auto& match : heaviest_chain(matches, yours.size())) {
             catch_up(mine.begin() + match.mine, yours.begin() + match.yours);

@@ -1,4 +1,4 @@
-// Scores a lattice's edges on several trees, each estimated from a resampling of the best alignment's columns.
+// Scores a lattice's edges on bootstrap trees, each estimated from a resampling of the best alignment's columns.
 #pragma once
 
 #include "decoder/phylogeny.hpp"
@@ -68,8 +68,10 @@ inline std::vector<std::vector<double>> resampled_distances(const Candidates& ca
                     }
                     float peak = *std::max_element(fit.begin(), fit.begin() + grid), total = 0, mean = 0;
                     for (int place = 0; place < grid; ++place) fit[place] = fast_exp(greater(fit[place] - peak, -60.f));
-                    for (int place = 0; place < grid; ++place)
-                        total += fit[place], mean += fit[place] * log_distances[place];
+                    for (int place = 0; place < grid; ++place) {
+                        total += fit[place];
+                        mean += fit[place] * log_distances[place];
+                    }
                     tables[tree][a * rows + b] = tables[tree][b * rows + a] = std::exp(mean / total);
                 }
             }

@@ -1,4 +1,4 @@
-// Posterior paths of sequences through the columns of a reference, one sequence to a SIMD lane.
+// Forward-backward and posterior decoding of a profile HMM of a reference, one sequence to a SIMD lane.
 #pragma once
 
 #include <cmath>
@@ -66,7 +66,9 @@ public:
 
     // Takes up to L queries, the longest first.
     void forward(const WarpedQuery* group, int size) {
-        queries = group, count = size, longest = group[0].length;
+        queries = group;
+        count = size;
+        longest = group[0].length;
         cells.resize(size_t(longest + 2) * (width + 1));
         rows.resize(longest + 2);
         load_moves();
@@ -82,7 +84,10 @@ public:
                    sum = -2 * std::log1p(rules.flank * length);  // makes the flanks a distribution
             for (int i = 1; i <= length; ++i) {
                 product /= rows[i].scale[lane];
-                if (product > 1e100 || product < 1e-100) sum += std::log(product), product = 1;
+                if (product > 1e100 || product < 1e-100) {
+                    sum += std::log(product);
+                    product = 1;
+                }
             }
             *queries[lane].log_odds = sum + std::log(product);
         }
@@ -204,8 +209,11 @@ private:
             gap = gap * column.stay + ready * column.open;
             ready = match * (1 - column.insert) + insert * closing;
             ready_above = above[j].match * (1 - column.insert) + above[j].insert * closing;
-            here[j].match = match, here[j].insert = insert, here[j].gap = gap;
-            matches += match, inserts += insert;
+            here[j].match = match;
+            here[j].insert = insert;
+            here[j].gap = gap;
+            matches += match;
+            inserts += insert;
         }
         rows[i].ready_to_end = here[width].match + gap + matches * jump;
         total = matches + inserts;
@@ -224,7 +232,8 @@ private:
             V emitting = below[j].odds * column.next_match;
             column.next_match = match = match < CEILING ? match : CEILING;
             column.next_insert = insert = insert < CEILING ? insert : CEILING;
-            here[j].match *= match, here[j].insert *= insert;
+            here[j].match *= match;
+            here[j].insert *= insert;
             V staying = below[j].gap + here[j].insert;
             best = best > diagonal ? best : diagonal;
             here[j].gap = best = best > staying ? best : staying;

@@ -1,3 +1,4 @@
+// Chaining by sparse dynamic programming: the heaviest increasing subsequence, with a Fenwick tree.
 #pragma once
 
 #include <algorithm>

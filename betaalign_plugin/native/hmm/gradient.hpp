@@ -19,15 +19,20 @@ inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairM
             const int i = diagonal.top - k, j = diagonal.sum - i;
             if (diagonal.boundary[k] < 1e-5f) continue;
             auto mass = [&](int step) { return sign * diagonal.boundary[k] * diagonal.share[step][k]; };
-            for (int kind = 0; kind < GAP_KINDS; ++kind)
-                add_gap(b, of_b, kind, j, mass(ONLY_A + kind)), add_gap(a, of_a, kind, i, mass(ONLY_B + kind));
+            for (int kind = 0; kind < GAP_KINDS; ++kind) {
+                add_gap(b, of_b, kind, j, mass(ONLY_A + kind));
+                add_gap(a, of_a, kind, i, mass(ONLY_B + kind));
+            }
             if (i == a.length() || j == b.length()) continue;
             const float match = mass(MATCH), *mine = a.context_of(i), *yours = b.context_of(j);
             float *to_mine = of_a + i * channels, *to_yours = of_b + j * channels;
-            to_mine[EAGERNESS] += match, to_yours[EAGERNESS] += match;
+            to_mine[EAGERNESS] += match;
+            to_yours[EAGERNESS] += match;
 #pragma omp simd
-            for (int channel = EMBEDDING; channel < channels; ++channel)
-                to_mine[channel] += match * yours[channel], to_yours[channel] += match * mine[channel];
+            for (int channel = EMBEDDING; channel < channels; ++channel) {
+                to_mine[channel] += match * yours[channel];
+                to_yours[channel] += match * mine[channel];
+            }
         }
     });
 }

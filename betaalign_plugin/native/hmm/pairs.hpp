@@ -33,7 +33,8 @@ struct PairHmms {
         double all = 0, largest = 1;
         for (auto& pair : pairs) {
             double cells = double(length(pair.a)) * length(pair.b);
-            all += cells, largest = std::max(largest, cells);
+            all += cells;
+            largest = std::max(largest, cells);
         }
         return std::max(1, int(std::min({double(threads), all / 3e5, 2e7 / largest})));
     }

@@ -52,7 +52,8 @@ inline std::vector<Match> consistent_matches(const std::vector<Posteriors>& tabl
         auto add = [&](Posteriors::Row row, float weight) {
             for (auto [yours, probability] : row) {
                 sums[yours] += weight * probability;
-                first = std::min(first, yours), last = std::max(last, yours);
+                first = std::min(first, yours);
+                last = std::max(last, yours);
             }
         };
         add(tables[a * rows + b][mine], weights[a] + weights[b]);

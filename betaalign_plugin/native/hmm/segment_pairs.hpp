@@ -25,7 +25,10 @@ inline std::vector<Anchor> chain_segment_pairs(const Sequence& a, const Sequence
         float sum = 0, best = 0;
         for (int taken = 1; i >= 0 && j >= 0 && i < length_a && j < length_b && sum > best - DROP; ++taken) {
             sum += score(i, j);
-            if (sum > best) best = sum, kept = taken;
+            if (sum > best) {
+                best = sum;
+                kept = taken;
+            }
             i += direction;
             j += direction;
         }

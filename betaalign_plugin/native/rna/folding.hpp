@@ -1,4 +1,4 @@
-// The probability of each base pair, summed over all nested structures.
+// The probability of each base pair, summed over all nested structures (McCaskill's algorithm).
 //
 // A structure weighs the product of its pairs' weights and its loops' weights. A pair closes nothing (it stacks on the
 // next), a small bulge, or any other loop. Tables are banded: entry [i][n] is for the n letters from i on.
@@ -54,8 +54,10 @@ public:
                     double *of_left = &of_inner[at(i, n)], *of_right = &of_ending[at(i + n, 0)];
                     of_left[-1] += any * UNPAIRED;
 #pragma omp simd
-                    for (int last = SHORTEST; last <= n; ++last)
-                        of_left[-last] += any * right[last], of_right[last] += any * left[-last];
+                    for (int last = SHORTEST; last <= n; ++last) {
+                        of_left[-last] += any * right[last];
+                        of_right[last] += any * left[-last];
+                    }
                     const double own = of_closed[at(i, n)] + of_right[n];
                     out[size_t(i) * span + n - 1] = own * closed[at(i, n)];
                     if (n < SHORTEST) continue;

@@ -1,4 +1,4 @@
-// How much two sequences have in common where they overlap, without keeping an alignment.
+// Smith-Waterman scores with affine gaps, a target to each SIMD lane, without keeping an alignment.
 #pragma once
 
 #include <numeric>

@@ -38,9 +38,13 @@ inline Tree join_neighbours(std::vector<double> distances, int rows, float least
         auto cost = [&](int x, int y) { return others * d(x, y) - totals[x] - totals[y]; };
         for (int x : active)
             for (int y : active)
-                if (x < y && cost(x, y) < cost(a, b)) a = x, b = y;
+                if (x < y && cost(x, y) < cost(a, b)) {
+                    a = x;
+                    b = y;
+                }
         const double length_a = (d(a, b) + (totals[a] - totals[b]) / others) / 2, length_b = d(a, b) - length_a;
-        attach(node[a], fresh, length_a), attach(node[b], fresh, length_b);
+        attach(node[a], fresh, length_a);
+        attach(node[b], fresh, length_b);
         active.erase(std::find(active.begin(), active.end(), b));
         double excess = 0;
         for (int c : active) excess += c == a ? 0 : v(b, c) - v(a, c);
@@ -60,12 +64,15 @@ inline Tree join_neighbours(std::vector<double> distances, int rows, float least
 // The tree as a list of joins, two nodes each, rooted midway between its farthest leaves. Join k makes node rows + k.
 inline std::vector<int32_t> rooted_joins(const Tree& tree, int rows) {
     std::vector<std::vector<std::pair<int, double>>> neighbours(tree.size() + 1);
-    for (auto [child, parent, length] : tree)
-        neighbours[child].push_back({parent, length + 1e-6}), neighbours[parent].push_back({child, length + 1e-6});
+    for (auto [child, parent, length] : tree) {
+        neighbours[child].push_back({parent, length + 1e-6});
+        neighbours[parent].push_back({child, length + 1e-6});
+    }
     std::vector<double> depths(neighbours.size());
     std::vector<int> back(neighbours.size());
     auto measure = [&](auto& self, int node, int from, double depth) -> void {
-        depths[node] = depth, back[node] = from;
+        depths[node] = depth;
+        back[node] = from;
         for (auto [next, length] : neighbours[node])
             if (next != from) self(self, next, node, depth + length);
     };
