@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 ADDED: int  # the phase of a column that a reference lacks
 CURSOR_FEATURES: int
-EMBEDDING: int  # the first channel of a context's embedding
+EMBEDDING: int  # the first channel of an embedding that enters the dot product
 HEADS: int
 HIGHEST_SCORE: int
 LONGEST_SPAN: int  # of a base pair
@@ -15,7 +15,7 @@ EXTENSION: list[float]  # of short, long and huge gaps
 
 # Each row's columns, each column's doubt, and how well each row's letters agree with their columns.
 _FromLibrary = tuple[list[NDArray[np.int32]], NDArray[np.float32], list[NDArray[np.float32]]]
-_Sequence = tuple[ArrayLike, Sequence[int], ArrayLike]  # its codes, the cursors of its breaks, and a context or none
+_Sequence = tuple[ArrayLike, Sequence[int], ArrayLike]  # its codes, the cursors of its breaks, and an embedding or none
 _Matches = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]  # residues, columns and posteriors
 
 def limit_lanes(lanes: int, /) -> int:
@@ -37,17 +37,17 @@ class PairHmms:
     def expected_events(self, threads: int, /) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]:
         """Per pair: expected matches by codes, expected gaps by kind, and the log weight of all paths."""
 
-    def in_context(self, contexts: Sequence[ArrayLike], letter_weight: float, /) -> PairHmms:
+    def with_embeddings(self, embeddings: Sequence[ArrayLike], letter_weight: float, /) -> PairHmms:
         """With a table of letters by channels for each sequence, and the odds raised to a power."""
 
     def guided(self, columns: Sequence[ArrayLike], /) -> PairHmms:
         """Kept to a band around an earlier alignment, given each letter's column there, or -1 if it is in doubt."""
 
-    def context_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
+    def embedding_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
         """For an alignment as rows by columns: minus its pairs' log probabilities, and their gradient per letter."""
 
-    def align_by_panel(self, row_weights: ArrayLike, threads: int, /) -> _FromLibrary:
-        """`native/hmm/panel.hpp` says which pairs the family must have."""
+    def align_by_consistency(self, row_weights: ArrayLike, threads: int, /) -> _FromLibrary:
+        """`native/hmm/consistency.hpp` says which pairs the family must have."""
 
 class Placer:
     """An alignment to place sequences on."""
@@ -83,7 +83,7 @@ class Network:
     def logits(self, features: ArrayLike, tokens: ArrayLike, /) -> NDArray[np.float32]:
         """For one column: each row's log odds of a residue, given the tokens of the rows before it."""
 
-class Lookahead:
+class PairwisePosteriors:
     """Every pair's posteriors. `present` is an alignment as columns by rows, true at the letters."""
 
     def __init__(self, family: PairHmms, row_weights: ArrayLike, traits: ArrayLike, threads: int, /) -> None: ...
@@ -158,7 +158,7 @@ def local_scores(
 ) -> NDArray[np.float32]:
     """Smith-Waterman scores, up to HIGHEST_SCORE. If queries and targets are the same, the diagonal is left at 0."""
 
-class SharedWords:
+class SharedKmers:
     """The distinct k-mers of some targets, of which one in `step` is kept."""
 
     def __init__(self, targets: Sequence[ArrayLike], states: int, k: int, step: int, threads: int, /) -> None: ...

@@ -9,7 +9,7 @@ import numpy as np
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.engines.draft import INSERTED, Columns
 
-_CHANCE = 0.05  # that two strangers of the usual length share a word
+_CHANCE = 0.05  # that two strangers of the usual length share a k-mer
 
 
 def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]], Layout]) -> Layout:
@@ -23,14 +23,14 @@ def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]],
 
 
 def _groups(texts: Sequence[str], states: int) -> list[list[str]]:
-    """From the longest down, each joins a group with whose first it shares a word, or starts one."""
+    """From the longest down, each joins a group with whose first it shares a k-mer, or starts one."""
     size = math.ceil(math.log(median(map(len, texts)) ** 2 / _CHANCE, states))
     groups, group_of = list[list[str]](), dict[str, list[str]]()
     for text in sorted(texts, key=len, reverse=True):
-        words = [text[start : start + size] for start in range(len(text) - size + 1)]
-        if not (group := next(filter(None, map(group_of.get, words)), None)):
+        kmers = [text[start : start + size] for start in range(len(text) - size + 1)]
+        if not (group := next(filter(None, map(group_of.get, kmers)), None)):
             groups.append(group := [])
-            group_of |= dict.fromkeys(words, group)
+            group_of |= dict.fromkeys(kmers, group)
         group.append(text)
     return groups
 

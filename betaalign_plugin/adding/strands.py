@@ -51,7 +51,7 @@ class Stranded(Placing):
             return []
         forward, count = [sequences[row] for row in among], len(self._witnesses)
         both = list(map(NUCLEOTIDE.encode, [*forward, *map(reverse_complement, forward)]))
-        similarity = Similarity(self._witnesses, self._substitution, work, words=5 * ROUGH_SKETCH)
+        similarity = Similarity(self._witnesses, self._substitution, work, kmers=5 * ROUGH_SKETCH)
         strength = similarity.with_sequences(both, work)(count + np.arange(len(both)), np.arange(count)).strength
         as_given, turned = strength.max(axis=1).reshape(2, -1)
         return [among[number] for number in np.flatnonzero((turned >= 1) & (turned > _CLEARLY * as_given))]

@@ -98,7 +98,7 @@ class CodonStates:
             "substitution.frequencies": sizes / sizes.sum(),
             "substitution.exchange": members.T @ rates @ members / np.outer(sizes, sizes) + 1e-4,
         }
-        return replace(protein, alphabet=_ALPHABET, tensors={**protein.without_context().tensors, **tensors})
+        return replace(protein, alphabet=_ALPHABET, tensors={**protein.without_embeddings().tensors, **tensors})
 
 
 _states_of = cache(CodonStates)

@@ -1,7 +1,7 @@
 """Align the representatives of a large, remote protein family by consistency, as in T-Coffee and ProbCons.
 
-Each is aligned with a few of them, the panel, and two columns belong together as far as their residues match the same
-residues of the panel. A first alignment tells each representative's profile among its relatives, and the encoder
+Each is aligned with a few of them, the intermediates, and two columns belong together as far as their residues match
+the same residues of those. A first alignment tells each representative's profile among its relatives, and the encoder
 reads those profiles for the second.
 """
 
@@ -19,13 +19,13 @@ from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDD
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.polishing import polished
-from betaalign_plugin.engines.residues import confidence_by_panel
+from betaalign_plugin.engines.residues import confidence_by_consistency
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
 from betaalign_plugin.engines.substitution import DISTANCES
 
 # Chosen on `benchmarks/validation.py`'s sets.
-_FIRST_PANEL, _PANEL = 6, 24
+_FIRST_INTERMEDIATES, _INTERMEDIATES = 6, 24
 _KINSHIP = 3.0  # a relative's weight in a profile falls by e to this power for each substitution per site
 _OWN_SHARE = 0.15
 _GUIDING = 0.7  # the confidence from which a residue of the first alignment bands the second
@@ -35,26 +35,28 @@ _DOUBT = 0.6  # fitted to the HOMSTRAD families of ten or more rows
 def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, draws: int, seed: int) -> Decoded:
     rows = placer.plan.backbone
     profiles = [placer.substitution.shares[placer.rows[row].codes] for row in rows]
-    first = _by_panel(placer, tree, profiles, embedder.of_rows(rows), _FIRST_PANEL)
+    first = _by_consistency(placer, tree, profiles, embedder.of_rows(rows), _FIRST_INTERMEDIATES)
     profiles = _among_relatives(placer, Draft.of(rows.tolist(), first))
-    contexts = embedder.of_profiles(rows, profiles)
+    embeddings = embedder.of_profiles(rows, profiles)
     guides = [
         np.where(sure > _GUIDING, own, -1) for own, sure in zip(first.layout.columns, first.residues, strict=True)
     ]
 
     def samples() -> Iterator[Layout]:
         for draw in range(draws):
-            yield _by_panel(placer, tree, profiles, perturbed(contexts, (seed, draw)), _FIRST_PANEL, guides).layout
+            yield _by_consistency(
+                placer, tree, profiles, perturbed(embeddings, (seed, draw)), _FIRST_INTERMEDIATES, guides
+            ).layout
 
-    best = polished(placer, _by_panel(placer, tree, profiles, contexts, _PANEL, guides), tree)
+    best = polished(placer, _by_consistency(placer, tree, profiles, embeddings, _INTERMEDIATES, guides), tree)
     return replace(best, ensemble=samples())
 
 
-def _by_panel(
+def _by_consistency(
     placer: Placer,
     tree: GuideTree,
     profiles: Sequence[Profile],
-    contexts: Sequence[Table],
+    embeddings: Sequence[Table],
     size: int,
     guides: Sequence[Columns] = (),
 ) -> Decoded:
@@ -66,17 +68,21 @@ def _by_panel(
         first, second = np.unravel_index(between.argmin(), between.shape)
         links.append((leaves[left][first], leaves[right][second]))
         leaves.append(leaves[left] + leaves[right])
-    panel = medoids(distances, size, np.minimum(similarity.lengths[rows] / placer.plan.full_length, 1) ** 2)
-    pairs = [(row, member) for member in panel for row in range(len(rows)) if row != member] + links
+    intermediates = medoids(distances, size, np.minimum(similarity.lengths[rows] / placer.plan.full_length, 1) ** 2)
+    pairs = [(row, member) for member in intermediates for row in range(len(rows)) if row != member] + links
 
     odds = placer.substitution.odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]]
     codes, gaps = [placer.rows[row].codes for row in rows], np.tile(EMBEDDED_GAPS, (len(pairs), 1))
     hmms = _kernel.PairHmms(codes, profiles, odds, np.zeros(len(pairs), int), gaps, np.array(pairs))
     hmms = hmms.guided(guides) if guides else hmms
     weights = 1 / np.exp(-2 * distances).sum(axis=1)
-    columns, doubts, agreement = hmms.in_context(contexts, LETTER_WEIGHT).align_by_panel(weights, placer.work.threads)
+    columns, doubts, agreement = hmms.with_embeddings(embeddings, LETTER_WEIGHT).align_by_consistency(
+        weights, placer.work.threads
+    )
     return Decoded(
-        Layout(columns, len(doubts)), np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)), confidence_by_panel(agreement)
+        Layout(columns, len(doubts)),
+        np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)),
+        confidence_by_consistency(agreement),
     )
 
 

@@ -58,7 +58,7 @@ def placer_for(
 ) -> Placer:
     """For rows of which the first so many are aligned."""
     sequences: list[Codes] = [row.codes for row in rows]
-    similarity = Similarity(sequences, models[0].substitution, work, words=ROUGH_SKETCH)
+    similarity = Similarity(sequences, models[0].substitution, work, kmers=ROUGH_SKETCH)
     embedder = Embedder.of(models, rows, work)
     plan = plan_placement(np.arange(given), np.arange(given, len(rows)), similarity, embedder)
     placer = Placer(rows, plan, similarity, models[0].substitution, embedder, work, phases)

@@ -36,7 +36,7 @@ def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[I
     for stretch in np.unique(stretches[between]):
         start, stop = starts[stretch], stops[stretch]
         sizes, inside = stop - start, between & (stretches == stretch)
-        if sizes.max() > _WINDOW:  # it may have anchors of its own: shorter words, or ones that recur outside it
+        if sizes.max() > _WINDOW:  # it may have anchors of its own: shorter k-mers, or ones that recur outside it
             found, _ = cursors_in(
                 row[start[1] : stop[1]], centre[start[0] : stop[0]], wanted[inside] - start[0], decoder
             )

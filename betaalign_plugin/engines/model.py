@@ -18,7 +18,7 @@ from betaalign_plugin.engines.confidence import ConfidenceModel
 from betaalign_plugin.engines.decoder.candidates import EVIDENCE
 from betaalign_plugin.engines.embeddings.encoder import Encoder
 from betaalign_plugin.engines.embeddings.esm_files import ESM2, Weights
-from betaalign_plugin.engines.embeddings.scorer import ContextModel
+from betaalign_plugin.engines.embeddings.scorer import EmbeddingModel
 from betaalign_plugin.engines.pairwise import FEATURES
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import ModelError, require_extra
@@ -39,9 +39,9 @@ class Model:
     tensors: Tensors  # under "network.", "judge.", "substitution." and, if it has one, "context."
     notes: Mapping[str, Any] = field(default_factory=dict)  # how it was trained, and its validation figures
     network: _kernel.Network = field(init=False)
-    judge: ConfidenceModel = field(init=False)
+    confidence_model: ConfidenceModel = field(init=False)
     substitution: Substitution = field(init=False)
-    context: ContextModel | None = field(init=False, default=None)
+    embedding_model: EmbeddingModel | None = field(init=False, default=None)
     weights: Weights | None = field(init=False, default=None)  # of the language model that its encoder reads
 
     def __post_init__(self) -> None:
@@ -49,13 +49,13 @@ class Model:
             raise ValueError("a weight is out of range")
         object.__setattr__(self, "network", _kernel.Network(part(self.tensors, "network")))
         object.__setattr__(self, "substitution", substitution_of(self.alphabet, self.tensors))
-        object.__setattr__(self, "judge", ConfidenceModel(part(self.tensors, "judge")))
-        if self.network.feature_count != FEATURES or not self.judge.reads(EVIDENCE):
+        object.__setattr__(self, "confidence_model", ConfidenceModel(part(self.tensors, "judge")))
+        if self.network.feature_count != FEATURES or not self.confidence_model.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
         if pinned := dict(self.notes.get("context", {})).get("language_model"):
             object.__setattr__(self, "weights", ESM2[pinned])
         elif tensors := part(self.tensors, "context"):
-            object.__setattr__(self, "context", _context_of(self.alphabet, tensors))
+            object.__setattr__(self, "embedding_model", _embedding_model_of(self.alphabet, tensors))
 
     def with_language_model(self, folder: Path | None = None, device: str = "cpu") -> Self:
         """A model that reads ESM-2 is its decoder alone until this loads it, from the folder or from Hugging Face."""
@@ -67,7 +67,9 @@ class Model:
 
         language_model = LanguageModel(folder, device)
         try:
-            return self._with("context", _context_of(self.alphabet, part(self.tensors, "context"), language_model))
+            return self._with(
+                "embedding_model", _embedding_model_of(self.alphabet, part(self.tensors, "context"), language_model)
+            )
         except (LookupError, ValueError, TypeError) as error:
             raise ModelError(f"a damaged model: its encoder does not fit {self.weights.name}") from error
 
@@ -79,14 +81,14 @@ class Model:
         object.__setattr__(model, name, value)
         return model
 
-    def without_context(self) -> "Model":
+    def without_embeddings(self) -> "Model":
         tensors = {name: tensor for name, tensor in self.tensors.items() if not name.startswith("context.")}
         return Model(self.alphabet, tensors, {name: note for name, note in self.notes.items() if name != "context"})
 
     @property
     def digest(self) -> str:
         """Of the decoder, which is all that `betaalign train` changes."""
-        return sha256(self.without_context().to_bytes()).hexdigest()
+        return sha256(self.without_embeddings().to_bytes()).hexdigest()
 
     def to_bytes(self) -> bytes:
         return pack("model", MODEL_FORMAT, {"alphabet": self.alphabet.name, **self.notes}, self.tensors)
@@ -112,8 +114,10 @@ def part(tensors: Tensors, prefix: str) -> dict[str, NDArray[Any]]:
     return {name.partition(".")[2]: tensor for name, tensor in tensors.items() if name.startswith(f"{prefix}.")}
 
 
-def _context_of(alphabet: Alphabet, tensors: Tensors, language_model: "LanguageModel | None" = None) -> ContextModel:
-    return ContextModel(
+def _embedding_model_of(
+    alphabet: Alphabet, tensors: Tensors, language_model: "LanguageModel | None" = None
+) -> EmbeddingModel:
+    return EmbeddingModel(
         alphabet, Encoder(part(tensors, "encoder")), ConfidenceModel(part(tensors, "judge")), language_model
     )
 

@@ -1,4 +1,4 @@
-"""Fit the pair HMMs to one family, and look ahead with them."""
+"""Fit the pair HMMs to one family, and compute the pairwise posteriors with them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,14 +52,14 @@ class Estimate:
 
     def fit(self, threads: int = 1, hmms: _kernel.PairHmms | None = None) -> "Fit":
         """Align all pairs again, with the family's own parameters or with other HMMs of the same rows."""
-        lookahead = _kernel.Lookahead(hmms or self.hmms, self.weights, self.traits, threads)
-        progressive = lookahead.progressive(self.kinship)[:, None] >> np.arange(len(self.order)) & 1 > 0
-        return Fit(**vars(self), lookahead=lookahead, progressive=progressive)
+        pairwise = _kernel.PairwisePosteriors(hmms or self.hmms, self.weights, self.traits, threads)
+        progressive = pairwise.progressive(self.kinship)[:, None] >> np.arange(len(self.order)) & 1 > 0
+        return Fit(**vars(self), pairwise=pairwise, progressive=progressive)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit(Estimate):
-    lookahead: _kernel.Lookahead
+    pairwise: _kernel.PairwisePosteriors
     progressive: NDArray[np.bool_]  # columns by rows: the alignment with about the most expected pairs
 
 

@@ -142,11 +142,11 @@ class Placer:
         """As the kernel takes them. A fragment's ends are free. Embeddings know how other proteins end."""
         rows = [self.rows[row] for row in batch.tolist()]
         read = iter(self.embedder.of_rows(batch[embedded]) if self.embedder else ())
-        contexts = [next(read) if is_embedded else _NONE for is_embedded in embedded.tolist()]
+        embeddings = [next(read) if is_embedded else _NONE for is_embedded in embedded.tolist()]
         shortest = least_length(self.plan.full_length) if self.embedder else math.inf
         return [
-            (row.codes, row.breaks if len(row) >= shortest else sorted({0, *row.breaks, len(row)}), context)
-            for row, context in zip(rows, contexts, strict=True)
+            (row.codes, row.breaks if len(row) >= shortest else sorted({0, *row.breaks, len(row)}), embedding)
+            for row, embedding in zip(rows, embeddings, strict=True)
         ]
 
     def pair_models(self, distances: NDArray[np.floating], embedded: NDArray[np.bool_]) -> tuple[Singles, Ints, Floats]:
@@ -170,15 +170,15 @@ class Profile:
         self._columns = np.append(used, INSERTED).astype(np.int32)
         self._own_rows = {row: number for number, row in enumerate(part.columns)}
         affordable = int(_CANDIDATE_CELLS / (query_letters * placer.similarity.lengths[members].mean()))
-        if placer.embedder:  # each candidate needs its context, so the representatives and as many again have to do
+        if placer.embedder:  # each candidate needs its embedding, so the representatives and as many again have to do
             affordable = min(max(affordable // 8, REPRESENTATIVES), 2 * REPRESENTATIVES)
         candidates = max(_CANDIDATES, affordable)
         self._members, self._search = members, RelativeSearch(placer.similarity, members, candidates)
         self._is_thorough = query_letters <= _FEW_LETTERS
-        contexts = placer.embedder.of_rows(members[:candidates]) if placer.embedder else []
+        embeddings = placer.embedder.of_rows(members[:candidates]) if placer.embedder else []
         given = [
-            ((placer.rows[row].codes, placer.rows[row].breaks, context), part.columns[row], draft.certainty[row])
-            for row, context in zip(members.tolist(), chain(contexts, repeat(_NONE)), strict=False)
+            ((placer.rows[row].codes, placer.rows[row].breaks, embedding), part.columns[row], draft.certainty[row])
+            for row, embedding in zip(members.tolist(), chain(embeddings, repeat(_NONE)), strict=False)
         ]
         phases = np.zeros(0)
         if placer.phases is not None:

@@ -32,7 +32,7 @@ class RelativeSearch:
         self._count = min(_RELATIVES, len(self._candidates))
 
     @cached_property
-    def _index(self) -> _kernel.SharedWords:
+    def _index(self) -> _kernel.SharedKmers:
         return self._similarity.index(self._members)
 
     def __call__(self, similarity: Similarity, queries: Ints, own: Ints) -> Relatives:
@@ -42,7 +42,7 @@ class RelativeSearch:
         places, comparison = similarity.nearest(self._index, queries, own, self._count)
         found = _weighed(places, comparison, places == own[:, None], _SHARPNESS if similarity.states == 4 else 1)
         is_close = (found.distance <= (_CLOSE_BASES if similarity.states == 4 else CLOSE)) & (found.strength >= 1)
-        if not similarity.by_words and not is_close.all():
+        if not similarity.by_kmers and not is_close.all():
             better = self._among_candidates(similarity, queries[~is_close])
             for field in Relatives._fields:
                 getattr(found, field)[~is_close] = getattr(better, field)

@@ -10,24 +10,24 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment.confidence import Floats, Singles
 
-_IN_CONTEXT = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
-_BY_PANEL = -0.25, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
+_BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
+_BY_CONSISTENCY = -0.25, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
 
 
 def confidence_by_posteriors(
-    present: NDArray[np.bool_], agreement: Singles, confidence: Floats, in_context: bool
+    present: NDArray[np.bool_], agreement: Singles, confidence: Floats, by_embeddings: bool
 ) -> list[Singles]:
     """From tables of rows by columns."""
-    if in_context:
-        intercept, by_agreement, by_column = _IN_CONTEXT
+    if by_embeddings:
+        intercept, by_agreement, by_column = _BY_EMBEDDINGS
         values = _logistic(intercept + by_agreement * _logit(agreement) + by_column * _logit(confidence))
     else:  # the decoder's confidence says whether a column is right, and the pairs say who moves if it is not
         values = (confidence + (1 - confidence) * agreement).astype(np.float32)
     return [own[has] for own, has in zip(values, present, strict=True)]
 
 
-def confidence_by_panel(agreement: Sequence[Singles]) -> list[Singles]:
-    intercept, by_agreement, by_rows = _BY_PANEL
+def confidence_by_consistency(agreement: Sequence[Singles]) -> list[Singles]:
+    intercept, by_agreement, by_rows = _BY_CONSISTENCY
     return [_logistic(intercept + by_agreement * _logit(own) + by_rows * np.log(len(agreement))) for own in agreement]
 
 

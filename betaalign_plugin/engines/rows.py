@@ -34,7 +34,7 @@ class Decoded:
     confidence: Floats
     residues: Sequence[Singles]  # the confidence of each row's
     ensemble: Iterable[Layout] = ()
-    in_context: bool = False  # whether an encoder made it, in place of the decoder's network
+    by_embeddings: bool = False  # whether an encoder made it, in place of the decoder's network
 
     @classmethod
     def by_columns(cls, layout: Layout, confidence: Floats, pairs: Floats) -> "Decoded":

@@ -59,8 +59,8 @@ def _by_consistency(
     )
     if noise:
         blank = [np.zeros((len(row), _kernel.EMBEDDING), np.float32) for row in rows]
-        hmms = hmms.in_context(perturbed(blank, noise), 1)
-    posteriors = _kernel.Lookahead(hmms, np.full(count, 1 / count), np.zeros((count, count, 0)), work.threads)
+        hmms = hmms.with_embeddings(perturbed(blank, noise), 1)
+    posteriors = _kernel.PairwisePosteriors(hmms, np.full(count, 1 / count), np.zeros((count, count, 0)), work.threads)
     present = posteriors.progressive(tree.kinship)[:, None] >> np.arange(count) & 1 > 0
     places = index_of(present.T).T
     _, weakest, _, strongest_elsewhere = posteriors.support(places).T

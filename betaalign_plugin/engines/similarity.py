@@ -21,8 +21,8 @@ _FIRST_LOOK = 16  # of those, among which most others find a relative
 _ALL_PAIRS = 256  # up to so many sequences are compared once and for all
 _QUICK_CELLS, _LONGEST_SCORED = 2e9, 5000  # of local alignments
 _CHANCE_BITS, _SIGNIFICANT_BITS = -6.7, 8  # beyond log2 of a pair's cells: the usual score, and one in 10,000's
-_SKETCH_WORDS, _SKETCH_HITS = 40_000, 1e9
-ROUGH_SKETCH = 2000  # words, which do for finding relatives, though not for a tree
+_SKETCH_KMERS, _SKETCH_HITS = 40_000, 1e9
+ROUGH_SKETCH = 2000  # k-mers, which do for finding relatives, though not for a tree
 _CLOSE = 0.12  # substitutions per site; farther apart, k-mers give a worse tree
 STRONG = 3  # a strength that leaves no doubt
 
@@ -57,30 +57,30 @@ class Similarity:
         substitution: Substitution,
         work: Work,
         scoring: Scoring | None = None,
-        words: int = _SKETCH_WORDS,
+        kmers: int = _SKETCH_KMERS,
     ) -> None:
         self.sequences, self._substitution, self._threads = sequences, substitution, work.threads
         self.lengths = np.array([len(codes) for codes in sequences])
         self.states = len(substitution.frequencies)
         self._of_bases = substitution.alphabet.name == NUCLEOTIDE.name
         longest, usual, count = self.lengths.max(), np.sort(self.lengths)[len(sequences) // 2], len(sequences)
-        self.by_words = usual > _LONGEST_SCORED or longest > (
+        self.by_kmers = usual > _LONGEST_SCORED or longest > (
             max(_LONGEST_SCORED, 3 * usual) if self._of_bases else 10 * _LONGEST_SCORED
         )
         self._scoring = scoring or (_BASES if self._of_bases else _PROTEINS)
         self._tables: tuple[Table, ...] = ()
         self._places = np.zeros(0, np.intp)  # in those
-        self._words_of = _word_sampling(self.lengths, self._of_bases, words)
-        if not (self.by_words or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
+        self._kmers_of = _kmer_sampling(self.lengths, self._of_bases, kmers)
+        if not (self.by_kmers or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
-            self.by_words = np.median(self._words(sample, sample).distances) <= _CLOSE
+            self.by_kmers = np.median(self._kmers(sample, sample).distances) <= _CLOSE
         if count <= _ALL_PAIRS:
             self.remember(np.arange(count))
 
     def __call__(self, queries: Ints, targets: Ints) -> Comparison:
         if self.remembers(queries) and self.remembers(targets):
             return Comparison(*(table[self._places[queries, None], self._places[targets]] for table in self._tables))
-        return self._words(queries, targets) if self.by_words else self._scores(queries, targets)
+        return self._kmers(queries, targets) if self.by_kmers else self._scores(queries, targets)
 
     def remember(self, rows: Ints) -> None:
         """Compare these with each other once and for all."""
@@ -156,22 +156,22 @@ class Similarity:
         distances = np.log(np.maximum((most - chance) / shared, 1)) * (0.55 if self._of_bases else 1)
         return Comparison(shared, distances, scores / (per_bit * (cells + _SIGNIFICANT_BITS)))
 
-    def index(self, targets: Ints) -> _kernel.SharedWords:
-        _, k, step = self._words_of
-        return _kernel.SharedWords(self._of(targets), self.states, k, step, self._threads)
+    def index(self, targets: Ints) -> _kernel.SharedKmers:
+        _, k, step = self._kmers_of
+        return _kernel.SharedKmers(self._of(targets), self.states, k, step, self._threads)
 
-    def nearest(self, index: _kernel.SharedWords, queries: Ints, own: Ints, count: int) -> tuple[Ints, Comparison]:
+    def nearest(self, index: _kernel.SharedKmers, queries: Ints, own: Ints, count: int) -> tuple[Ints, Comparison]:
         """By k-mers, the places of each query's closest targets but its own, and the comparison with those."""
         places, counts, sizes = index.nearest(self._of(queries), own, count, self._threads)
         return places.astype(np.intp), self._by_counts(counts, sizes[:, None], index.sizes[places])
 
-    def _words(self, queries: Ints, targets: Ints) -> Comparison:
+    def _kmers(self, queries: Ints, targets: Ints) -> Comparison:
         index = self.index(targets)
         counts, sizes = index.counts(self._of(queries), self._threads)
         return self._by_counts(counts, sizes[:, None], index.sizes)
 
     def _by_counts(self, counts: Table, mine: Table, yours: Table) -> Comparison:
-        variety, k, step = self._words_of
+        variety, k, step = self._kmers_of
         chance = mine * yours * (step / variety**k)
         shared = np.maximum(counts - chance, 0.5)
         distances = np.log(np.maximum((np.minimum(mine, yours) - chance) / shared, 1)) / k
@@ -182,11 +182,11 @@ class Similarity:
         return [self.sequences[row] for row in rows.tolist()]
 
 
-def _word_sampling(lengths: Ints, of_bases: bool, words: int) -> tuple[float, int, int]:
+def _kmer_sampling(lengths: Ints, of_bases: bool, kmers: int) -> tuple[float, int, int]:
     """The effective size of the alphabet, the length of a k-mer, and of how many one is kept."""
     variety, longest = (3.7 if of_bases else 14), int(lengths.max())
     k = min(math.ceil(math.log(50 * longest, variety)), 31 if of_bases else 12)
-    step = max(longest / words, min(lengths.sum() * _ALL_PAIRS / _SKETCH_HITS, longest / 1000))
+    step = max(longest / kmers, min(lengths.sum() * _ALL_PAIRS / _SKETCH_HITS, longest / 1000))
     return variety, k, 1 + int(step)
 
 

@@ -1,6 +1,6 @@
-"""Find the nucleotide records that run against their relatives, from the words that they share on either strand.
+"""Find the nucleotide records that run against their relatives, from the k-mers that they share on either strand.
 
-A record is a row of strands: for each word, 1 if it has the word, -1 if it has its reverse complement, and 0 if it
+A record is a row of strands: for each k-mer, 1 if it has the k-mer, -1 if it has its reverse complement, and 0 if it
 has neither or both. So a hairpin, which reads the same from both ends, counts for nothing.
 """
 
@@ -15,19 +15,19 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Codes
 
-_CLEAR = 3.5  # how far shared words must lean to one strand, in standard deviations
+_CLEAR = 3.5  # how far shared k-mers must lean to one strand, in standard deviations
 _PANEL = 32  # records that are compared with each other; the rest are compared with these
-_PANEL_WORDS = 60_000  # of more, a sample is taken
-_WINDOW = 1 << 18  # letters whose words are held at once
+_PANEL_KMERS = 60_000  # of more, a sample is taken
+_WINDOW = 1 << 18  # letters whose k-mers are held at once
 _LEADS = (5, 2)  # of one direction's alignment score over the other's: the sure groups join first
-_CLEAR_GAIN = 1.7  # of a turned record's alignment score, below which shared words mislead
+_CLEAR_GAIN = 1.7  # of a turned record's alignment score, below which shared k-mers mislead
 _ANCHORS = 6
 _LONGEST_ALIGNED = 3000
 _LETTERS = b"ACGT".ljust(256, b"N")
-_BASES = np.array([0, 1, 2, 3, *[np.nan] * 252])  # a word with an ambiguity code is no number
+_BASES = np.array([0, 1, 2, 3, *[np.nan] * 252])  # a k-mer with an ambiguity code is no number
 _BREAK = b"\xff"
 _COMPLEMENT = str.maketrans("ACGTURYKMBDHVacgturykmbdhv", "TGCAAYRMKVHDBtgcaayrmkvhdb")
-Strands = NDArray[np.float32]  # records, or groups of them, by words
+Strands = NDArray[np.float32]  # records, or groups of them, by k-mers
 Ints = NDArray[np.intp]
 
 
@@ -44,8 +44,8 @@ class Directions:
 
 
 def find_directions(sequences: Sequence[Codes], thorough: bool = False) -> Directions:
-    """Shared words tell the clear cases at little cost. `thorough` settles the others by local alignments."""
-    groups, signs = _group_by_words(sequences)
+    """Shared k-mers tell the clear cases at little cost. `thorough` settles the others by local alignments."""
+    groups, signs = _group_by_kmers(sequences)
     if all(_fits_as_given(row, sequences, groups, signs) for row in _outvoted(groups, signs)[:_ANCHORS]):
         signs[:] = 1
     if thorough:
@@ -62,11 +62,11 @@ def _outvoted(groups: Ints, signs: Ints) -> list[int]:
     return list(np.flatnonzero(signs * votes[places] < 0).tolist())
 
 
-def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
+def _group_by_kmers(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
     """Each record's group of relatives, named by one of them, and its direction in that: 1 or -1."""
     panel = np.array(panel_of(sequences))
-    words = _Words.suiting([len(sequences[row]) for row in panel])
-    rows, found, strands = words.of([sequences[row] for row in panel])
+    kmers = _Kmers.suiting([len(sequences[row]) for row in panel])
+    rows, found, strands = kmers.of([sequences[row] for row in panel])
     vocabulary, places = np.unique(found, return_inverse=True)
     table = _table(rows, places, strands, (len(panel), len(vocabulary)))
     groups, signs = np.arange(len(sequences)), np.ones(len(sequences), np.intp)
@@ -78,7 +78,7 @@ def _group_by_words(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
     others, pools = np.delete(np.arange(len(sequences)), panel), np.unique(pools)
     weights = _roots(((groups[panel] == panel[pools, None]) * signs[panel]).astype(np.float32) @ table)
     for batch in np.array_split(others, math.ceil(len(others) / _PANEL)):
-        rows, found, strands = words.of([sequences[row] for row in batch])
+        rows, found, strands = kmers.of([sequences[row] for row in batch])
         places = vocabulary.searchsorted(found)
         known = np.append(vocabulary, -1)[places] == found
         own = _table(rows[known], places[known], strands[known], (len(batch), len(vocabulary)))
@@ -152,47 +152,47 @@ def panel_of(sequences: Sequence[Codes]) -> list[int]:
 
 
 @dataclass(frozen=True)
-class _Words:
+class _Kmers:
     length: int
-    step: int  # one word in so many is used, the same ones in every record
+    step: int  # one k-mer in so many is used, the same ones in every record
 
     @classmethod
-    def suiting(cls, lengths: Sequence[int]) -> "_Words":
+    def suiting(cls, lengths: Sequence[int]) -> "_Kmers":
         """So long that two records share about one by chance."""
         pairs = max(max(lengths) * sum(lengths) / len(lengths), 1)
-        return cls(min(max(round(math.log(pairs, 4)), 5), 16), 1 + sum(lengths) // _PANEL_WORDS)
+        return cls(min(max(round(math.log(pairs, 4)), 5), 16), 1 + sum(lengths) // _PANEL_KMERS)
 
     def of(self, sequences: Sequence[Codes]) -> tuple[Ints, Ints, Ints]:
-        """Each word's record; the lesser of the word and its reverse complement, as a number; and which that was."""
+        """Each k-mer's record; the lesser of the k-mer and its reverse complement, as a number; and which that was."""
         text = np.frombuffer(_BREAK.join([*(codes.data for codes in sequences), _BREAK * self.length]), np.uint8)
         powers, pieces = 4.0 ** np.arange(self.length), []
         for start in range(0, len(text) - self.length + 1, _WINDOW):
             bases = _BASES[text[start : start + _WINDOW + self.length - 1]]
             forward, backward = np.correlate(bases, powers), np.correlate(3 - bases, powers[::-1])
             places = np.flatnonzero(forward >= 0)
-            words = np.minimum(forward, backward)[places].astype(np.intp)
+            kmers = np.minimum(forward, backward)[places].astype(np.intp)
             if self.step > 1:
-                sampled = (words * 0x5BD1E995 >> 24) % self.step == 0
-                places, words = places[sampled], words[sampled]
-            pieces.append((places + start, words, np.sign(forward - backward)[places].astype(np.intp)))
-        places, words, strands = map(np.concatenate, zip(*pieces, strict=True))
-        return np.cumsum([len(codes) + 1 for codes in sequences]).searchsorted(places, "right"), words, strands
+                sampled = (kmers * 0x5BD1E995 >> 24) % self.step == 0
+                places, kmers = places[sampled], kmers[sampled]
+            pieces.append((places + start, kmers, np.sign(forward - backward)[places].astype(np.intp)))
+        places, kmers, strands = map(np.concatenate, zip(*pieces, strict=True))
+        return np.cumsum([len(codes) + 1 for codes in sequences]).searchsorted(places, "right"), kmers, strands
 
 
 def _table(rows: Ints, places: Ints, strands: Ints, shape: tuple[int, int]) -> Strands:
-    """A word counts once in a record, so that a poly-A tail does not outvote the rest."""
+    """A k-mer counts once in a record, so that a poly-A tail does not outvote the rest."""
     seen = np.zeros((3, *shape), np.int8)
     seen[strands, rows, places] = 1
     return np.asarray(seen[1] - seen[-1], np.float32)
 
 
 def _roots(table: Strands) -> Strands:
-    """A group's weight for a word is the root of its count, since its members repeat each other."""
+    """A group's weight for a k-mer is the root of its count, since its members repeat each other."""
     return np.asarray(np.copysign(np.sqrt(np.abs(table)), table))
 
 
 def _evidence(some: Strands, others: Strands) -> NDArray[np.float32]:
-    """For each pair, a sign test of their shared words: positive if they run the same way."""
+    """For each pair, a sign test of their shared k-mers: positive if they run the same way."""
     return np.asarray(some @ others.T / np.sqrt(np.square(some) @ np.square(others).T + 1e-6))
 
 

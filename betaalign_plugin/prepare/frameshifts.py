@@ -19,7 +19,7 @@ from betaalign_plugin.prepare.readings import OPEN, STOPPED, TRUSTED, UNKNOWN, W
 
 Readings = dict[int, Reading]  # by row
 _VOTERS, _ROUNDS = 6, 3
-_SHORTEST_WORD, _BATCH = 9, 1024
+_SHORTEST_KMER, _BATCH = 9, 1024
 _LEAST_HOMOLOGY = 8  # nats
 _SIGN = 6  # nats: the worth of a start or a final stop in choosing between open frames
 _DISSENT = 0.1  # the posterior of other phases that makes a gene a suspect
@@ -68,16 +68,16 @@ class _Panel:
     odds: CodonOdds
 
     def voters_of(self, genes: Readings) -> Iterator[tuple[int, list[int]]]:
-        """For each gene, the members that share the most words with it, for their weight."""
+        """For each gene, the members that share the most k-mers with it, for their weight."""
         rows, members = list(genes), np.array(list(self.members))
         targets = [member.bases for member in self.members.values()]
         weights = np.array([member.weight for member in self.members.values()])
-        word = max(_SHORTEST_WORD, max(map(len, targets)).bit_length() // 2 + 3)
-        index = _kernel.SharedWords(targets, UNKNOWN, word, 1, 1)
+        kmer = max(_SHORTEST_KMER, max(map(len, targets)).bit_length() // 2 + 3)
+        index = _kernel.SharedKmers(targets, UNKNOWN, kmer, 1, 1)
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
             shared, sizes = index.counts([genes[row].bases for row in batch], 1)
-            chance = np.outer(sizes, index.sizes) / 4**word
+            chance = np.outer(sizes, index.sizes) / 4**kmer
             ranks = np.argsort(-np.maximum(shared - chance, 1) * weights**2, kind="stable")
             for row, ranked in zip(batch, members[ranks], strict=True):
                 yield row, ranked[ranked != row][:_VOTERS].tolist()

@@ -1,4 +1,4 @@
-"""Fit the judge, which turns the evidence for a column into its probability of being exactly right."""
+"""Fit the confidence model, which turns the evidence for a column into its probability of being exactly right."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,8 +25,8 @@ class Cases(NamedTuple):
     weights: NDArray[np.float32]
 
 
-def new_judge(evidence: int = EVIDENCE) -> nn.Sequential:
-    """It starts out trusting a column's posterior, so that a model can align before its judge is fitted."""
+def new_confidence_model(evidence: int = EVIDENCE) -> nn.Sequential:
+    """It starts out trusting a column's posterior, so that a model can align before its confidence model is fitted."""
     first, second, last = nn.Linear(evidence, _WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, 1)
     with torch.no_grad():
         for layer, source, weight, bias in [(first, 1, 1, 0), (second, 0, 1, 0), (last, 0, 6, -3)]:
@@ -47,16 +47,20 @@ def cases_of(truth: Truth, substitution: Substitution, network: _kernel.Network,
     return Cases(candidates.evidence[kept], right, 1 / interest[kept])
 
 
-def fit_judge(
-    judge: nn.Sequential, families: Sequence[Cases], rate: float, rng: np.random.Generator, decay: float = 0.01
+def fit_confidence_model(
+    confidence_model: nn.Sequential,
+    families: Sequence[Cases],
+    rate: float,
+    rng: np.random.Generator,
+    decay: float = 0.01,
 ) -> None:
     evidence, right, weights = (torch.from_numpy(np.concatenate(part)) for part in zip(*families, strict=True))
     steps = 200 + 12 * len(right) // _BATCH
-    optimiser = torch.optim.AdamW(judge.parameters(), weight_decay=decay)
+    optimiser = torch.optim.AdamW(confidence_model.parameters(), weight_decay=decay)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = rate * (1 - step / steps)
         batch = torch.from_numpy(rng.integers(len(right), size=_BATCH))
-        logits = judge(evidence[batch]).squeeze(-1)
+        logits = confidence_model(evidence[batch]).squeeze(-1)
         optimiser.zero_grad()
         nn.functional.binary_cross_entropy_with_logits(logits, right[batch].float(), weights[batch]).backward()
         optimiser.step()

@@ -28,14 +28,14 @@ def examples_of(truth: Truth, substitution: Substitution, rng: np.random.Generat
     fit = fit_family(truth.sequences, substitution)
     tokens = np.ascontiguousarray(truth.present[fit.order].T)
     changes = np.diff(tokens, axis=0, prepend=True).any(axis=1)
-    interest = np.where(changes, 1, np.clip(1.5 * fit.lookahead.doubts(tokens) ** 0.7, 0.03, 1))
+    interest = np.where(changes, 1, np.clip(1.5 * fit.pairwise.doubts(tokens) ** 0.7, 0.03, 1))
     most = min(_MOST_COLUMNS, _BATCH_PAIRS / len(fit.order) ** 2)
     chosen = rng.random(len(tokens)) < interest * min(1, most / interest.sum())
 
     unfinished = tokens[::-1].cumsum(axis=0)[::-1] > 0
     last_chance = (unfinished[:, ::-1].cumsum(axis=1)[:, ::-1] == 1) & (tokens.cumsum(axis=1) == tokens)
     weights = (unfinished & ~last_chance) / interest[:, None]
-    return Examples(fit.lookahead.features(tokens, chosen), tokens[chosen], weights[chosen].astype(np.float32))
+    return Examples(fit.pairwise.features(tokens, chosen), tokens[chosen], weights[chosen].astype(np.float32))
 
 
 def shuffled_batches(families: Iterable[Examples], rng: np.random.Generator) -> list[Examples]:

@@ -1,4 +1,4 @@
-"""One training run: rounds of fresh families, then the judge, then validation."""
+"""One training run: rounds of fresh families, then the confidence model, then validation."""
 
 import time
 from collections import deque
@@ -17,7 +17,7 @@ from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import ModelError, require_device
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.checkpoint import Checkpoint, Progress
-from betaalign_plugin.training.confidence import Cases, cases_of, fit_judge, new_judge
+from betaalign_plugin.training.confidence import Cases, cases_of, fit_confidence_model, new_confidence_model
 from betaalign_plugin.training.data import Data, Truth, general_substitution
 from betaalign_plugin.training.examples import Examples, examples_of, shuffled_batches
 from betaalign_plugin.training.network import Network
@@ -28,16 +28,16 @@ ROUND = 128  # families
 _REPLAYS = 3  # a family costs more to prepare than to learn from, so it serves in several rounds
 _BATCHES_PER_STEP = 4
 _RATE, _RATE_FROM_A_MODEL, _WARM_UP_STEPS = 0.005, 0.0007, 40
-_NETWORK_SHARE = 0.85  # of the minutes; the judge and validation take the rest
+_NETWORK_SHARE = 0.85  # of the minutes; the confidence model and validation take the rest
 _CHECKPOINT_SECONDS = 15
 _VALIDATIONS = 5
-_JUDGE_FOLDER_SHARE = 0.3  # it must learn to tell real families from simulated ones
+_CONFIDENCE_FOLDER_SHARE = 0.3  # it must learn to tell real families from simulated ones
 
 
 class _Stream(IntEnum):
     """Each use of random numbers has seeds of its own."""
 
-    FAMILY, COLUMNS, SHUFFLE, SUBSTITUTION, JUDGE, VALIDATION = range(6)
+    FAMILY, COLUMNS, SHUFFLE, SUBSTITUTION, CONFIDENCE, VALIDATION = range(6)
 
 
 @dataclass(frozen=True)
@@ -82,10 +82,10 @@ class _Run:
     def __init__(self, plan: Plan, checkpoint: Checkpoint, resume: bool, pool: Executor) -> None:
         self.plan, self.checkpoint, self.pool = plan, checkpoint, pool
         self.began = time.monotonic()
-        self.network, self.judge = Network(), new_judge()
+        self.network, self.confidence_model = Network(), new_confidence_model()
         if plan.start:
             _load(self.network, part(plan.start.tensors, "network"))
-            _load(self.judge, part(plan.start.tensors, "judge"))
+            _load(self.confidence_model, part(plan.start.tensors, "judge"))
         self.optimiser = Optimiser(self.network, plan.device)
         if resume:
             self.progress, tensors = checkpoint.load()
@@ -128,18 +128,20 @@ class _Run:
         network = self._model().network
 
         def cases(number: int) -> Cases:
-            seed = (plan.seed, _Stream.JUDGE, number)
+            seed = (plan.seed, _Stream.CONFIDENCE, number)
             return cases_of(
-                plan.data.draw(seed, folder_share=_JUDGE_FOLDER_SHARE),
+                plan.data.draw(seed, folder_share=_CONFIDENCE_FOLDER_SHARE),
                 self.substitution,
                 network,
                 np.random.default_rng(seed),
             )
 
-        # A judge fitted to a few families would be worse than the one that came with the model.
+        # A confidence model fitted to a few families would be worse than the one that came with the model.
         if (count := min(seen // 12, 5000)) >= 300 or not plan.start:
             families = list(self.pool.map(cases, range(max(count, 20))))
-            fit_judge(self.judge, families, 0.002 if plan.start else 0.01, np.random.default_rng(plan.seed))
+            fit_confidence_model(
+                self.confidence_model, families, 0.002 if plan.start else 0.01, np.random.default_rng(plan.seed)
+            )
         held_out = self._held_out(min(max(seen // 50, 10), 400))
         notes = {
             "version": __version__,
@@ -184,7 +186,7 @@ class _Run:
         return [self.plan.data.draw((0, _Stream.VALIDATION, k), held_out=True) for k in range(count)]
 
     def _model(self) -> Model:
-        tensors = _arrays("network", self.network.state_dict()) | _arrays("judge", self.judge.state_dict())
+        tensors = _arrays("network", self.network.state_dict()) | _arrays("judge", self.confidence_model.state_dict())
         untrained, notes = (self.plan.start.tensors, self.plan.start.notes) if self.plan.start else ({}, {})
         return Model(
             self.plan.data.alphabet,

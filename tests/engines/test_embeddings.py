@@ -40,7 +40,7 @@ NATURAL = [("protein", GLOBINS), ("nucleotide", TRNAS)]
 def is_read(alphabet, sequences):
     model = load_model(alphabet)
     job = Job(list(map(model.alphabet.encode, sequences)), Segmenter(Decoder([model])), Work())
-    return job.align_backbone(job.backbone_tree()).in_context
+    return job.align_backbone(job.backbone_tree()).by_embeddings
 
 
 def marked_columns(alignment):

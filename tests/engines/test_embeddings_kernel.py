@@ -1,4 +1,4 @@
-"""Contexts and folding in the kernel, against slow definitions."""
+"""Embeddings and folding in the kernel, against slow definitions."""
 
 from functools import cache
 
@@ -24,7 +24,9 @@ def family():
 
 def loss_of(family, table):
     estimate, present = family
-    return estimate.hmms.in_context(np.split(table, present.sum(axis=1).cumsum()[:-1]), 0.6).context_loss(present)
+    return estimate.hmms.with_embeddings(np.split(table, present.sum(axis=1).cumsum()[:-1]), 0.6).embedding_loss(
+        present
+    )
 
 
 def test_the_gradient_is_the_slope_of_the_loss(family):
@@ -39,27 +41,27 @@ def test_the_gradient_is_the_slope_of_the_loss(family):
         assert slope == pytest.approx((gradient * step).sum(), abs=5e-4)
 
 
-def test_blank_contexts_change_nothing(family):
+def test_blank_embeddings_change_nothing(family):
     estimate, _ = family
-    blank = estimate.hmms.in_context([np.zeros((len(codes), CHANNELS)) for codes in estimate.sequences], 1)
-    given, plain = (fit.lookahead.posteriors(0, 1, False) for fit in (estimate.fit(1, blank), estimate.fit()))
+    blank = estimate.hmms.with_embeddings([np.zeros((len(codes), CHANNELS)) for codes in estimate.sequences], 1)
+    given, plain = (fit.pairwise.posteriors(0, 1, False) for fit in (estimate.fit(1, blank), estimate.fit()))
     assert given == pytest.approx(plain, abs=0.02)
 
 
 @pytest.mark.parametrize("size", [1e2, 1e6])
-def test_extreme_contexts_still_give_an_alignment(family, size):
+def test_extreme_embeddings_still_give_an_alignment(family, size):
     estimate, present = family
     rng = np.random.default_rng(1)
-    contexts = [rng.uniform(-size, size, (len(codes), CHANNELS)) for codes in estimate.sequences]
-    fit = estimate.fit(1, estimate.hmms.in_context(contexts, 0.6))
+    embeddings = [rng.uniform(-size, size, (len(codes), CHANNELS)) for codes in estimate.sequences]
+    fit = estimate.fit(1, estimate.hmms.with_embeddings(embeddings, 0.6))
     assert fit.progressive.sum(axis=0).tolist() == present.sum(axis=1).tolist()
-    assert np.isfinite(fit.lookahead.sharpness)
+    assert np.isfinite(fit.pairwise.sharpness)
 
 
 @pytest.mark.parametrize("shape", [(3, CHANNELS), (11, 7), (11,)])
-def test_contexts_of_a_wrong_shape_are_refused(family, shape):
-    with pytest.raises(ValueError, match=r"context|channels"):
-        family[0].hmms.in_context([np.zeros(shape)] * 3, 1)
+def test_embeddings_of_a_wrong_shape_are_refused(family, shape):
+    with pytest.raises(ValueError, match=r"embedding|channels"):
+        family[0].hmms.with_embeddings([np.zeros(shape)] * 3, 1)
 
 
 def all_structures(weights):

@@ -35,16 +35,16 @@ def test_sums_and_maxima_over_paths():
 
 def test_samples_follow_the_networks_probabilities():
     count = 1000
-    _, sources, _, counts, log_probabilities = FIT.lookahead.sample(MODEL.network, count, 0, 0)
+    _, sources, _, counts, log_probabilities = FIT.pairwise.sample(MODEL.network, count, 0, 0)
     arrived = np.bincount(sources, counts)[sources]
     assert arrived[0] == count
     assert np.abs(counts - arrived * np.exp(log_probabilities)).max() < len(SEQUENCES)
 
 
 def test_sampling_reads_the_features_that_training_does():
-    cursors, sources, targets, _, log_probabilities = FIT.lookahead.sample(MODEL.network, 1, 3, 0)
+    cursors, sources, targets, _, log_probabilities = FIT.pairwise.sample(MODEL.network, 1, 3, 0)
     present = cursors[targets] > cursors[sources]
-    features = FIT.lookahead.features(present, np.ones(len(present), bool))
+    features = FIT.pairwise.features(present, np.ones(len(present), bool))
     for column in range(5):
         logits = MODEL.network.logits(features[column], present[column])
         expected = -np.logaddexp(0, np.where(present[column], -logits, logits)).sum()
@@ -76,17 +76,17 @@ def test_local_scores_are_smith_watermans():
     assert (_kernel.local_scores(rows, rows, scores, 5, 1, 2)[:5] == expected * (1 - np.eye(5, 40))).all()
 
 
-def test_shared_words_leave_out_unknown_bases():
+def test_shared_kmers_leave_out_unknown_bases():
     a, b = map(NUCLEOTIDE.encode, ["ACGTTGCANNNN", "TTGCAGGNNNN"])
-    counts, sizes = (index := _kernel.SharedWords([b], 4, 4, 1, 1)).counts([a], 1)
+    counts, sizes = (index := _kernel.SharedKmers([b], 4, 4, 1, 1)).counts([a], 1)
     assert (counts.tolist(), sizes.tolist(), index.sizes.tolist()) == ([[2]], [5], [4])
 
 
-def test_shared_words_agree_with_sets_past_one_block_of_targets():
+def test_shared_kmers_agree_with_sets_past_one_block_of_targets():
     sequences = list(np.random.default_rng(0).integers(4, size=(150, 60), dtype=np.uint8))
-    words = [{bytes(own[start : start + 4]) for start in range(57)} for own in sequences]
-    expected = np.array([[len(mine & yours) for yours in words] for mine in words[:5]])
-    index = _kernel.SharedWords(sequences, 4, 4, 1, 2)
+    kmers = [{bytes(own[start : start + 4]) for start in range(57)} for own in sequences]
+    expected = np.array([[len(mine & yours) for yours in kmers] for mine in kmers[:5]])
+    index = _kernel.SharedKmers(sequences, 4, 4, 1, 2)
     assert np.array_equal(index.counts(sequences[:5], 2)[0], expected)
     np.fill_diagonal(expected, 0)
     assert np.array_equal(index.nearest(sequences[:5], range(5), 8, 2)[0], np.argsort(-expected, kind="stable")[:, :8])
@@ -119,18 +119,18 @@ def valid_calls():
     family = [SEQUENCES, profiles, substitution.odds, np.zeros(3, int), np.full((3, 4), 0.01)]
     tensors = part(MODEL.tensors, "network")
 
-    def look_ahead(*arguments):
+    def align_pair(*arguments):
         family = _kernel.PairHmms(*arguments[:5])
         family.expected_events(2)
-        _kernel.Lookahead(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
+        _kernel.PairwisePosteriors(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
 
-    def learn(contexts, letter_weight, truth):
-        hmms = FIT.hmms.in_context(contexts, letter_weight)
-        _kernel.Lookahead(hmms, FIT.weights, FIT.traits, 2)
-        return hmms.context_loss(truth)
+    def learn(embeddings, letter_weight, truth):
+        hmms = FIT.hmms.with_embeddings(embeddings, letter_weight)
+        _kernel.PairwisePosteriors(hmms, FIT.weights, FIT.traits, 2)
+        return hmms.embedding_loss(truth)
 
-    def by_panel(*arguments):
-        return _kernel.PairHmms(*arguments[:6]).align_by_panel(arguments[6], 2)
+    def by_consistency(*arguments):
+        return _kernel.PairHmms(*arguments[:6]).align_by_consistency(arguments[6], 2)
 
     def place(sequences, breaks, columns, certainty, phases, width, shares, **arguments):
         rows = [(codes, breaks, ()) for codes in sequences]
@@ -138,31 +138,31 @@ def valid_calls():
         return _kernel.Placer(members, width, shares, phases).place(rows, **arguments)
 
     return [
-        (by_panel, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
+        (by_consistency, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
         (learn, [[np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences], 0.6, present.T]),
         (_kernel.pair_probabilities, [np.full((12, 9), 5.0)]),
         (_kernel.log_structures, [np.full((7, 9), 5.0)]),
-        (look_ahead, [*family, np.full(3, 1 / 3), np.zeros((3, 3, FEATURES - _kernel.CURSOR_FEATURES))]),
+        (align_pair, [*family, np.full(3, 1 / 3), np.zeros((3, 3, FEATURES - _kernel.CURSOR_FEATURES))]),
         (
-            lambda *arrays: FIT.lookahead.sample(_kernel.Network(dict(zip(tensors, arrays, strict=True))), 3, 0, 0),
+            lambda *arrays: FIT.pairwise.sample(_kernel.Network(dict(zip(tensors, arrays, strict=True))), 3, 0, 0),
             list(tensors.values()),
         ),
         (MODEL.network.logits, [np.zeros((3, 3, FEATURES)), np.ones(3, bool)]),
-        (FIT.lookahead.posteriors, [0, 1, True]),
-        (FIT.lookahead.doubts, [present]),
-        (FIT.lookahead.features, [present, np.ones(len(present), bool)]),
-        (FIT.lookahead.support, [np.array([[0, 0, -1], [3, 2, 2]])]),
-        (FIT.lookahead.agreement, [np.array([[0, 0, -1], [3, 2, 2]])]),
+        (FIT.pairwise.posteriors, [0, 1, True]),
+        (FIT.pairwise.doubts, [present]),
+        (FIT.pairwise.features, [present, np.ones(len(present), bool)]),
+        (FIT.pairwise.support, [np.array([[0, 0, -1], [3, 2, 2]])]),
+        (FIT.pairwise.agreement, [np.array([[0, 0, -1], [3, 2, 2]])]),
         (_kernel.heaviest_chain, [np.array([0, 1, 1]), np.array([2, 0, 3]), np.ones(3)]),
         (_kernel.align_by_witnesses, [[np.array([[0, 3], [1, 4]])] * 2, [np.ones((2, 2))] * 2, np.array([[0, 1]])]),
-        (FIT.lookahead.progressive, [FIT.distances]),
-        (FIT.lookahead.sample, [MODEL.network, 5, 0, 0.02]),
+        (FIT.pairwise.progressive, [FIT.distances]),
+        (FIT.pairwise.sample, [MODEL.network, 5, 0, 0.02]),
         (_kernel.edge_posteriors, [SOURCES, TARGETS, np.zeros(5)]),
         (_kernel.heaviest_path, [SOURCES, TARGETS, np.zeros(5)]),
         (_kernel.anchors, [SEQUENCES[0], SEQUENCES[1], 4]),
         (_kernel.local_scores, [SEQUENCES, SEQUENCES[:2], 7 * np.eye(15, dtype=int) - 3, 5, 1, 2]),
-        (lambda queries, *index: _kernel.SharedWords(*index).counts(queries, 2), [SEQUENCES, SEQUENCES, 4, 3, 1, 2]),
-        (_kernel.SharedWords(SEQUENCES, 4, 3, 1, 1).nearest, [SEQUENCES, np.arange(3), 2, 2]),
+        (lambda queries, *index: _kernel.SharedKmers(*index).counts(queries, 2), [SEQUENCES, SEQUENCES, 4, 3, 1, 2]),
+        (_kernel.SharedKmers(SEQUENCES, 4, 3, 1, 1).nearest, [SEQUENCES, np.arange(3), 2, 2]),
         (
             lambda guides: _kernel.PairHmms(*family).guided(guides).expected_events(1),
             [[np.arange(len(own)) for own in family[0]]],

@@ -19,7 +19,7 @@ def lanes(request):
 def kernel(a, b, profiles=None):
     family = _kernel.PairHmms([a, b], profiles or [np.eye(4)[a], np.eye(4)[b]], ODDS[None], [0], WEIGHTS[None])
     matches, gaps, (log_total,) = family.expected_events(1)
-    posteriors = _kernel.Lookahead(family, [0.5, 0.5], np.zeros((2, 2, 0)), 1).posteriors(0, 1, False)
+    posteriors = _kernel.PairwisePosteriors(family, [0.5, 0.5], np.zeros((2, 2, 0)), 1).posteriors(0, 1, False)
     return log_total, posteriors, matches[0], gaps[0]
 
 
@@ -86,7 +86,7 @@ def test_matches_the_sum_over_all_paths(shape):
     assert_same_posteriors(posteriors, expected / total)
 
 
-@pytest.mark.parametrize("length", [17, 40, 300])  # the last runs in a corridor between anchors
+@pytest.mark.parametrize("length", [17, 40, 300])  # the last runs in a band between anchors
 def test_matches_plain_numpy(length):
     a, b = relatives(np.random.default_rng(length), length)
     expected_total, expected = plain(ODDS[np.ix_(a, b)])
@@ -109,7 +109,7 @@ def test_profiles_average_the_odds():
 def test_a_path_that_trails_by_more_than_any_float_still_wins():
     rng = np.random.default_rng(0)
     short, long = rng.integers(4, size=900), rng.integers(4, size=1100)
-    # Doubled, so that no word is unique, and no anchor helps.
+    # Doubled, so that no k-mer is unique, and no anchor helps.
     short, long = np.tile(short[:450], 2), np.tile(long[:550], 2)
     log_total, posteriors, _, _ = kernel(np.concatenate([short, long]), np.concatenate([long, short]))
     assert 1000 < log_total < 1300

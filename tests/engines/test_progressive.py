@@ -54,7 +54,7 @@ def test_many_long_rows(aligned, simulated):
     assert score(aligned(truth.records), truth).cs > 0.97
 
 
-@pytest.mark.parametrize("length", [100, 6000])  # by local alignments, and by words
+@pytest.mark.parametrize("length", [100, 6000])  # by local alignments, and by k-mers
 def test_the_tree_finds_the_groups_without_comparing_all_pairs(letters, mutated, monkeypatch, length):
     monkeypatch.setattr(guide_tree, "_SEEDS", 20)
     ancestors = [mutated(root, 0.2) for root in [letters(length)] for _ in range(2)]

@@ -85,7 +85,7 @@ def test_a_resumed_run_on_other_threads_gives_the_same_model(betaalign, write, m
     assert load_model("whole").tensors["network.own.bias"][0] != load_model("nucleotide").tensors["network.own.bias"][0]
 
 
-def test_the_context_encoder_carries_over(betaalign, write):
+def test_the_encoder_carries_over(betaalign, write):
     scenario = write("tiny.toml", TINY.replace("nucleotide", "protein"))
     assert (
         betaalign("train", "--scenario", scenario, "--from", "protein-esm", "--families", 1, "-o", "model").status == 0

@@ -26,7 +26,7 @@ class Candidates:
 
 def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, effort: float = 1) -> Candidates:
     """The samples' columns, and those of a progressive alignment, which holds up where samples scatter."""
-    rows, sharpness = len(fit.sequences), fit.lookahead.sharpness
+    rows, sharpness = len(fit.sequences), fit.pairwise.sharpness
     samples = samples or math.ceil(effort * _useful_samples(fit))
     lattice = sample_lattice(fit, network, samples, seed)
     graph, origins = Graph.joined([lattice.graph, Graph.of_path(fit.progressive)])
@@ -64,7 +64,7 @@ def support_of(fit: Fit, places: Index) -> tuple[Ints, NDArray[np.float32], Floa
     Those are the mean and the least of the pairs in a column, then the mean and the most of the pairs that it breaks.
     """
     depth = (places != GAP).sum(axis=1)
-    together, weakest, apart, strongest = fit.lookahead.support(places).T
+    together, weakest, apart, strongest = fit.pairwise.support(places).T
     mean = together / np.maximum(depth * (depth - 1) / 2, 1) + (depth == 1)
     broken = apart / np.maximum(depth * (len(fit.order) - depth), 1)
     return depth, together, np.array([mean, weakest, broken, strongest])
@@ -76,7 +76,7 @@ def pair_shares(fit: Fit, together: NDArray[np.float32]) -> Floats:
 
 def remoteness(fit: Fit) -> float:
     """From 0 to 1, where the pairs are mostly guessing, or so far apart that no tree explains their gaps."""
-    return float(min(max((0.75 - fit.lookahead.sharpness) / 0.2, (fit.mean_distance - 0.9) / 0.5, 0), 1))
+    return float(min(max((0.75 - fit.pairwise.sharpness) / 0.2, (fit.mean_distance - 0.9) / 0.5, 0), 1))
 
 
 def _useful_samples(fit: Fit) -> float:

@@ -42,7 +42,7 @@ class Lattice:
 
 
 def sample_lattice(fit: Fit, network: _kernel.Network, samples: int, seed: int) -> Lattice:
-    cursors, sources, targets, counts, log_probabilities = fit.lookahead.sample(network, samples, seed, _LEAST_DOUBT)
+    cursors, sources, targets, counts, log_probabilities = fit.pairwise.sample(network, samples, seed, _LEAST_DOUBT)
     before = cursors[sources]
     graph = Graph(before, cursors[targets] > before)
     shares = counts / samples

@@ -12,7 +12,7 @@ from betaalign_plugin.engines.decoder.candidates import propose, remoteness
 from betaalign_plugin.engines.decoder.graph import Graph
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.embeddings.evidence import evidence_of
-from betaalign_plugin.engines.embeddings.scorer import fit_in_context, perturbed
+from betaalign_plugin.engines.embeddings.scorer import fit_with_embeddings, perturbed
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.pairwise import Fit, estimate_family, fit_family
@@ -32,7 +32,7 @@ class _Proposal(NamedTuple):
     verdicts: Floats  # per edge; a column's probability stands at one of its edges
     bonuses: Floats
     ensemble: list[Layout]
-    in_context: bool
+    by_embeddings: bool
     fit: Fit
 
 
@@ -62,16 +62,16 @@ class Decoder:
         return Layout.of(fit.progressive.T[fit.order.argsort()])
 
     def __call__(
-        self, family: Sequence[Row], draws: int = 0, threads: int = 1, contexts: Sequence[Sequence[Table]] = ()
+        self, family: Sequence[Row], draws: int = 0, threads: int = 1, embeddings: Sequence[Sequence[Table]] = ()
     ) -> Decoded:
         """The path of the most probable columns, for 2 to DECODER_ROWS rows that are not empty.
 
-        Proteins are aligned by consistency instead if each model's `contexts` of them are given.
+        Proteins are aligned by consistency instead if each model's `embeddings` of them are given.
         """
         proposals = []
         for number, model in enumerate(self.models):
             share = len(range(number, draws, len(self.models)))
-            own = contexts[number] if contexts else []
+            own = embeddings[number] if embeddings else []
             proposals.append(self._propose(model, family, own, self.seed + number, share, threads))
         graph, origins = Graph.joined([proposal.graph for proposal in proposals])
         _, column_of = graph.columns
@@ -80,14 +80,14 @@ class Decoder:
         probability = np.bincount(column_of, verdicts).astype(float)[column_of]
         path = graph.heaviest_path(probability - _COLUMN_TOLL + bonuses)
         ensemble = [layout for proposal in proposals for layout in proposal.ensemble]
-        in_context = any(proposal.in_context for proposal in proposals)
+        by_embeddings = any(proposal.by_embeddings for proposal in proposals)
         present, confidence, fit = graph.present[path].T, probability[path], proposals[0].fit
-        agreement = fit.lookahead.agreement(index_of(present[fit.order]).T).T[fit.order.argsort()]
-        residues = confidence_by_posteriors(present, agreement, confidence, in_context)
-        return Decoded(Layout.of(present), confidence, residues, ensemble, in_context)
+        agreement = fit.pairwise.agreement(index_of(present[fit.order]).T).T[fit.order.argsort()]
+        residues = confidence_by_posteriors(present, agreement, confidence, by_embeddings)
+        return Decoded(Layout.of(present), confidence, residues, ensemble, by_embeddings)
 
     def _propose(
-        self, model: Model, family: Sequence[Row], contexts: Sequence[Table], seed: int, draws: int, threads: int
+        self, model: Model, family: Sequence[Row], embeddings: Sequence[Table], seed: int, draws: int, threads: int
     ) -> _Proposal:
         codes, profiles = [row.codes for row in family], [row.profile for row in family]
         estimate = estimate_family(codes, model.substitution, threads, profiles)
@@ -95,31 +95,32 @@ class Decoder:
         if self.tree:
             leaves = np.array([family[row].leaf for row in estimate.order])
             estimate = replace(estimate, kinship=self.tree.kinship[leaves[:, None], leaves])
-        if contexts:
-            contexts = [contexts[row] for row in estimate.order]
-            fit = fit_in_context(estimate, contexts, threads)
-        elif model.context and model.alphabet is NUCLEOTIDE:
-            fit, contexts = model.context.fit_rna(estimate, threads)
+        if embeddings:
+            embeddings = [embeddings[row] for row in estimate.order]
+            fit = fit_with_embeddings(estimate, embeddings, threads)
+        elif model.embedding_model and model.alphabet is NUCLEOTIDE:
+            fit, embeddings = model.embedding_model.fit_rna(estimate, threads)
         else:
             fit = estimate.fit(threads)
-        if model.context and contexts:
+        if model.embedding_model and embeddings:
             graph = Graph.of_path(fit.progressive)
             evidence, pairs = evidence_of(fit)
-            verdicts = model.context.judge(evidence)
+            verdicts = model.embedding_model.confidence_model(evidence)
             drawn = [
-                fit_in_context(estimate, perturbed(contexts, (seed, k)), threads).progressive for k in range(draws)
+                fit_with_embeddings(estimate, perturbed(embeddings, (seed, k)), threads).progressive
+                for k in range(draws)
             ]
         else:
             candidates = propose(fit, model.network, self.samples, seed, self.effort)
             graph, lattice, (examples, column_of) = candidates.graph, candidates.lattice, candidates.graph.columns
             verdicts, pairs = np.zeros(len(column_of)), candidates.pairs[column_of]
-            verdicts[examples] = model.judge(candidates.evidence)
+            verdicts[examples] = model.confidence_model(candidates.evidence)
             drawn = [lattice.graph.present[path] for path in lattice.draw(draws, seed)] if draws else []
         return _Proposal(
             Graph(graph.before[:, rows], graph.present[:, rows]),
             verdicts,
             (_PAIR_WEIGHT + _REMOTE_PAIR_WEIGHT * remoteness(fit) ** 2) * pairs,
             [Layout.of(present[:, rows].T) for present in drawn],
-            bool(contexts),
+            bool(embeddings),
             fit,
         )

@@ -1,4 +1,4 @@
-"""The network that turns a sequence's features into each letter's context. `native/hmm/row.hpp` lists the channels."""
+"""The network that turns a sequence's features into residue embeddings. `native/hmm/row.hpp` lists the channels."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from betaalign_plugin import _kernel
 Table = NDArray[np.float32]
 DILATIONS = (1, 2, 4, 8, 1, 3, 16, 1, 2, 5)  # of the blocks in turn
 NATURAL = _kernel.EMBEDDING - 1  # the channel of the log odds that a letter's surroundings are not random
-LETTER_WEIGHT = 0.6  # the power to which the family's substitution odds are raised beside the contexts
+LETTER_WEIGHT = 0.6  # the power to which the family's substitution odds are raised beside the embeddings
 
 
 class Encoder:

@@ -1,4 +1,4 @@
-"""What the judge is told of each column of a progressive alignment, where there are no samples to count."""
+"""What the confidence model is told of each column of a progressive alignment, where there are no samples to count."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ def evidence_of(fit: Fit) -> tuple[NDArray[np.float32], Floats]:
         _around(weakest * (1 - strongest), 2),
         _around(mean, 8),
         np.log(rows) - 1.5,
-        4 * fit.lookahead.sharpness - 3,
+        4 * fit.pairwise.sharpness - 3,
         np.log(fit.mean_distance),
     )
     return np.array(columns, np.float32).T, pair_shares(fit, together)

@@ -1,4 +1,4 @@
-"""Decide whether contexts would help a family, and if so align its pairs with them."""
+"""Decide whether embeddings would help a family, and if so align its pairs with them."""
 
 import math
 from collections.abc import Sequence
@@ -32,15 +32,15 @@ _GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the re
 # Where a pair's own are not estimated: its distance, and the weights of short, long, huge and terminal gaps.
 EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
 _BATCH_LETTERS = 400  # whose activations stay in the cache
-_KEPT_LETTERS = 500_000  # whose contexts are held for another use
+_KEPT_LETTERS = 500_000  # whose embeddings are held for another use
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
 
 @dataclass(frozen=True, eq=False)
-class ContextModel:
+class EmbeddingModel:
     alphabet: Alphabet
     encoder: Encoder
-    judge: ConfidenceModel
+    confidence_model: ConfidenceModel
     language_model: "LanguageModel | None" = None
 
     def __post_init__(self) -> None:
@@ -49,16 +49,16 @@ class ContextModel:
         else:
             features = self.language_model.width if self.language_model else len(self.alphabet.states)
         channels = self.encoder(np.zeros((2, features), np.float32)).shape[1]
-        if channels % 4 or not NATURAL < channels <= 256 or not self.judge.reads(EVIDENCE):
+        if channels % 4 or not NATURAL < channels <= 256 or not self.confidence_model.reads(EVIDENCE):
             raise ValueError("a layer has the wrong shape")
 
     def fit_rna(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
-        """The family's fit, and the contexts in it; none unless it is remote, and folds."""
+        """The family's fit, and the embeddings in it; none unless it is remote, and folds."""
         plain = family.fit(threads)
         if family.mean_distance < _LEAST_RNA_DISTANCE or not is_structured(plain):
             return plain, []
-        contexts = list(map(self.encoder, pairing_features(plain)))
-        return fit_in_context(family, contexts, threads), contexts
+        embeddings = list(map(self.encoder, pairing_features(plain)))
+        return fit_with_embeddings(family, embeddings, threads), embeddings
 
     def read_proteins(self, sequences: Sequence[Codes], profiles: Sequence[Profile], work: Work) -> list[Table]:
         if self.language_model:
@@ -71,7 +71,7 @@ class ContextModel:
 
 
 class Embedder:
-    """The contexts of one family's proteins."""
+    """The embeddings of one family's proteins."""
 
     SHORTEST = 30  # residues that the encoder can make something of
 
@@ -83,7 +83,11 @@ class Embedder:
     @classmethod
     def of(cls, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> Self | None:
         """Pooled models all have their say among a few rows. Past that, the first with an encoder reads."""
-        return cls(models, rows, work) if any(model.context and model.alphabet is PROTEIN for model in models) else None
+        return (
+            cls(models, rows, work)
+            if any(model.embedding_model and model.alphabet is PROTEIN for model in models)
+            else None
+        )
 
     def with_rows(self, rows: Sequence[Row], work: Work) -> Self:
         """For rows that start with these, and for a short while."""
@@ -104,7 +108,7 @@ class Embedder:
         return bool(self._naturalness(glance) >= least - _GLANCE_ERROR and self._naturalness(sample) >= least)
 
     def _naturalness(self, rows: Ints) -> float:
-        return float(np.concatenate([context[:, NATURAL] for context in self.of_rows(rows)]).mean())
+        return float(np.concatenate([embedding[:, NATURAL] for embedding in self.of_rows(rows)]).mean())
 
     def knows(self, rows: Ints) -> NDArray[np.bool_]:
         """Which of these it has read already."""
@@ -113,9 +117,9 @@ class Embedder:
     def of_rows(self, rows: Ints) -> list[Table]:
         missing = [row for row in rows.tolist() if row not in self._kept]
         fresh = dict(zip(missing, self._read(self._first, missing), strict=True))
-        for row, context in fresh.items():
-            if len(context) <= self._room:
-                self._kept[row], self._room = context, self._room - len(context)
+        for row, embedding in fresh.items():
+            if len(embedding) <= self._room:
+                self._kept[row], self._room = embedding, self._room - len(embedding)
         return [fresh[row] if row in fresh else self._kept[row] for row in rows.tolist()]
 
     def of_profiles(self, rows: Ints, profiles: Sequence[Profile]) -> list[Table]:
@@ -129,21 +133,23 @@ class Embedder:
 
     @property
     def _first(self) -> "Model":
-        return next(model for model in self._models if model.context)
+        return next(model for model in self._models if model.embedding_model)
 
     def _read(self, model: "Model", rows: Sequence[int], profiles: Sequence[Profile] = ()) -> list[Table]:
-        if not (model.context and rows):
+        if not (model.embedding_model and rows):
             return []
         sequences = [self._rows[row].codes for row in rows]
         profiles = profiles or [model.substitution.shares[codes] for codes in sequences]
-        return model.context.read_proteins(sequences, profiles, self._work)
+        return model.embedding_model.read_proteins(sequences, profiles, self._work)
 
 
-def fit_in_context(family: Estimate, contexts: Sequence[Table], threads: int = 1) -> Fit:
-    return family.fit(threads, family.hmms.in_context(contexts, LETTER_WEIGHT))
+def fit_with_embeddings(family: Estimate, embeddings: Sequence[Table], threads: int = 1) -> Fit:
+    return family.fit(threads, family.hmms.with_embeddings(embeddings, LETTER_WEIGHT))
 
 
-def perturbed(contexts: Sequence[Table], seed: Sequence[int]) -> list[Table]:
+def perturbed(embeddings: Sequence[Table], seed: Sequence[int]) -> list[Table]:
     """With random channels added, so that each match's score is off by chance, and doubtful ones may lose."""
     rng = np.random.default_rng(seed)
-    return [np.hstack([own, rng.normal(0, _NOISE, (len(own), _NOISE_CHANNELS))], dtype=np.float32) for own in contexts]
+    return [
+        np.hstack([own, rng.normal(0, _NOISE, (len(own), _NOISE_CHANNELS))], dtype=np.float32) for own in embeddings
+    ]

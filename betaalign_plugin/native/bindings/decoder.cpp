@@ -7,58 +7,58 @@
 namespace betaalign {
 namespace {
 
-Lookahead make_lookahead(const PairHmms& family, const Array<float>& weights, const Array<float>& traits, int threads) {
+PairwisePosteriors make_pairwise(const PairHmms& family, const Array<float>& weights, const Array<float>& traits,
+                                 int threads) {
     require(family.complete, "every pair needs a model");
     require_shape(weights, {family.rows()}, "each row needs a weight");
     require_between(weights, 0, 1, "weights out of range");
     require_shape(traits, {family.rows(), family.rows(), ANY}, "each pair needs traits");
     auto row_weights = vector_of(weights), pair_traits = vector_of(traits);
     Unlocked unlocked;
-    return Lookahead(family, row_weights, std::move(pair_traits), threads);
+    return PairwisePosteriors(family, row_weights, std::move(pair_traits), threads);
 }
 
-Array<float> dense_posteriors(const Lookahead& lookahead, int a, int b, bool consistent) {
-    require(a != b && std::min(a, b) >= 0 && std::max(a, b) < lookahead.rows(), "no such pair");
-    auto table = zeros<float>({lookahead.family.length(a), lookahead.family.length(b)});
+Array<float> dense_posteriors(const PairwisePosteriors& pairwise, int a, int b, bool consistent) {
+    require(a != b && std::min(a, b) >= 0 && std::max(a, b) < pairwise.rows(), "no such pair");
+    auto table = zeros<float>({pairwise.family.length(a), pairwise.family.length(b)});
     for (int mine = 0; mine < table.shape(0); ++mine)
-        for (auto [yours, probability] : lookahead.posteriors(a, b, consistent)[mine])
+        for (auto [yours, probability] : pairwise.posteriors(a, b, consistent)[mine])
             table.mutable_at(mine, yours) = probability;
     return table;
 }
 
 // Calls visit(column, cursors) before each column of an alignment, given as columns by rows.
 template <class Visit>
-void walk(const Lookahead& lookahead, const Array<bool>& present, Visit visit) {
-    require_shape(present, {ANY, lookahead.rows()}, "each row needs a token in each column");
-    Cursors cursors(lookahead.rows());
+void walk(const PairwisePosteriors& pairwise, const Array<bool>& present, Visit visit) {
+    require_shape(present, {ANY, pairwise.rows()}, "each row needs a token in each column");
+    Cursors cursors(pairwise.rows());
     for (int column = 0; column < present.shape(0); ++column) {
         Pattern pattern = 0;
-        for (int row = 0; row < lookahead.rows(); ++row) pattern |= Pattern(present.at(column, row)) << row;
-        require(pattern && !(pattern & ~lookahead.unfinished(cursors)), "not an alignment of this family");
+        for (int row = 0; row < pairwise.rows(); ++row) pattern |= Pattern(present.at(column, row)) << row;
+        require(pattern && !(pattern & ~pairwise.unfinished(cursors)), "not an alignment of this family");
         visit(column, cursors);
         cursors.advance(pattern);
     }
 }
 
-Array<float> doubts_along(const Lookahead& lookahead, const Array<bool>& present) {
+Array<float> doubts_along(const PairwisePosteriors& pairwise, const Array<bool>& present) {
     std::vector<float> doubts;
-    walk(lookahead, present, [&](int, const Cursors& cursors) { doubts.push_back(lookahead.doubt(cursors)); });
+    walk(pairwise, present, [&](int, const Cursors& cursors) { doubts.push_back(pairwise.doubt(cursors)); });
     return array_of(doubts);
 }
 
-Array<float> features_along(const Lookahead& lookahead, const Array<bool>& present, const Array<bool>& chosen) {
+Array<float> features_along(const PairwisePosteriors& pairwise, const Array<bool>& present, const Array<bool>& chosen) {
     require(present.ndim() == 2 && chosen.ndim() == 1 && chosen.size() == present.shape(0),
             "each column is chosen or not");
-    const int rows = lookahead.rows();
+    const int rows = pairwise.rows();
     auto features = zeros<float>(
-        {std::count(chosen.data(), chosen.data() + chosen.size(), true), rows, rows, lookahead.feature_count});
+        {std::count(chosen.data(), chosen.data() + chosen.size(), true), rows, rows, pairwise.feature_count});
     int filled = 0;
-    walk(lookahead, present, [&](int column, const Cursors& cursors) {
+    walk(pairwise, present, [&](int column, const Cursors& cursors) {
         if (!chosen.at(column)) return;
-        for (size_t index = 0; index < lookahead.family.pairs.size(); ++index) {
-            int a = lookahead.family.pairs[index].a, b = lookahead.family.pairs[index].b;
-            lookahead.features(index, cursors, features.mutable_data(filled, a, b),
-                               features.mutable_data(filled, b, a));
+        for (size_t index = 0; index < pairwise.family.pairs.size(); ++index) {
+            int a = pairwise.family.pairs[index].a, b = pairwise.family.pairs[index].b;
+            pairwise.features(index, cursors, features.mutable_data(filled, a, b), features.mutable_data(filled, b, a));
         }
         ++filled;
     });
@@ -111,15 +111,16 @@ Array<float> logits_of(const Network& network, const Array<float>& features, con
     return array_of(logits);
 }
 
-py::tuple sample(const Lookahead& lookahead, const Network& network, int count, uint64_t seed, float least_doubt) {
-    require(network.embed.inputs == lookahead.feature_count, "the network reads other features");
+py::tuple sample(const PairwisePosteriors& pairwise, const Network& network, int count, uint64_t seed,
+                 float least_doubt) {
+    require(network.embed.inputs == pairwise.feature_count, "the network reads other features");
     require(count > 0 && least_doubt <= 1, "sampling options out of range");
     Lattice lattice;
     {
         Unlocked unlocked;
-        lattice = Sampler(lookahead, network, seed, least_doubt).sample(count);
+        lattice = Sampler(pairwise, network, seed, least_doubt).sample(count);
     }
-    return py::make_tuple(array_of(lattice.cursors).reshape(Shape{-1, lookahead.rows()}), array_of(lattice.sources),
+    return py::make_tuple(array_of(lattice.cursors).reshape(Shape{-1, pairwise.rows()}), array_of(lattice.sources),
                           array_of(lattice.targets), array_of(lattice.counts), array_of(lattice.log_probabilities));
 }
 
@@ -140,44 +141,43 @@ Graph make_graph(const Array<int32_t>& sources, const Array<int32_t>& targets, c
     return {sources.data(), targets.data(), edges, edges + 1};
 }
 
-void require_places(const Lookahead& lookahead, const Array<int32_t>& columns) {
-    require_shape(columns, {ANY, lookahead.rows()}, "each row needs a place in each column");
+void require_places(const PairwisePosteriors& pairwise, const Array<int32_t>& columns) {
+    require_shape(columns, {ANY, pairwise.rows()}, "each row needs a place in each column");
     for (py::ssize_t cell = 0; cell < columns.size(); ++cell)
-        require(columns.data()[cell] < lookahead.family.length(cell % lookahead.rows()), "no such letter");
+        require(columns.data()[cell] < pairwise.family.length(cell % pairwise.rows()), "no such letter");
 }
 
-Array<float> agreement_of(const Lookahead& lookahead, const Array<int32_t>& columns) {
-    require_places(lookahead, columns);
-    const int rows = lookahead.rows();
+Array<float> agreement_of(const PairwisePosteriors& pairwise, const Array<int32_t>& columns) {
+    require_places(pairwise, columns);
+    const int rows = pairwise.rows();
     auto agreement = zeros<float>({columns.shape(0), rows});
     float* out = agreement.mutable_data();
     Unlocked unlocked;
     for (py::ssize_t cell = 0; cell < columns.size(); ++cell)
-        if (columns.data()[cell] >= 0)
-            out[cell] = lookahead.agreement(columns.data() + cell / rows * rows, cell % rows);
+        if (columns.data()[cell] >= 0) out[cell] = pairwise.agreement(columns.data() + cell / rows * rows, cell % rows);
     return agreement;
 }
 
-Array<float> support_of(const Lookahead& lookahead, const Array<int32_t>& columns) {
-    require_places(lookahead, columns);
-    const int rows = lookahead.rows(), count = columns.shape(0);
+Array<float> support_of(const PairwisePosteriors& pairwise, const Array<int32_t>& columns) {
+    require_places(pairwise, columns);
+    const int rows = pairwise.rows(), count = columns.shape(0);
     Array<float> support(Shape{count, 4});
     float* out = support.mutable_data();
     Unlocked unlocked;
     for (int column = 0; column < count; ++column) {
-        const auto values = lookahead.support(columns.data() + size_t(column) * rows);
+        const auto values = pairwise.support(columns.data() + size_t(column) * rows);
         out = std::copy(values.begin(), values.end(), out);
     }
     return support;
 }
 
-Array<uint32_t> progressive(const Lookahead& lookahead, const Array<double>& distances) {
-    require_shape(distances, {lookahead.rows(), lookahead.rows()}, "each pair needs a distance");
+Array<uint32_t> progressive(const PairwisePosteriors& pairwise, const Array<double>& distances) {
+    require_shape(distances, {pairwise.rows(), pairwise.rows()}, "each pair needs a distance");
     auto table = vector_of(distances);
     Progressive::Columns columns;
     {
         Unlocked unlocked;
-        columns = Progressive(lookahead).align(table);
+        columns = Progressive(pairwise).align(table);
     }
     return array_of(columns);
 }
@@ -227,9 +227,9 @@ void bind_decoder(py::module_& module) {
         .def(py::init(&make_network))
         .def_property_readonly("feature_count", [](const Network& network) { return network.embed.inputs; })
         .def("logits", &logits_of);
-    py::class_<Lookahead>(module, "Lookahead")
-        .def(py::init(&make_lookahead))
-        .def_readonly("sharpness", &Lookahead::sharpness)
+    py::class_<PairwisePosteriors>(module, "PairwisePosteriors")
+        .def(py::init(&make_pairwise))
+        .def_readonly("sharpness", &PairwisePosteriors::sharpness)
         .def("support", &support_of)
         .def("agreement", &agreement_of)
         .def("progressive", &progressive)

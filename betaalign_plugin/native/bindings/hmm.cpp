@@ -1,9 +1,9 @@
 // Pair HMMs, anchors and consistency.
 #include "bindings/arrays.hpp"
 #include "decoder/cursors.hpp"
+#include "hmm/consistency.hpp"
 #include "hmm/counts.hpp"
 #include "hmm/gradient.hpp"
-#include "hmm/panel.hpp"
 
 namespace betaalign {
 namespace {
@@ -87,13 +87,14 @@ py::tuple align_library(Fill fill) {
     return py::make_tuple(arrays_of(places), array_of(doubts), arrays_of(agreement));
 }
 
-py::tuple align_by_panel(const PairHmms& family, const Array<float>& weights, int threads) {
+py::tuple align_by_consistency(const PairHmms& family, const Array<float>& weights, int threads) {
     const int rows = family.rows();
     require_shape(weights, {rows}, "each row needs a weight");
     require_between(weights, 1e-6, 1, "weights out of range");
     require(int(family.pairs.size()) >= rows - 1, "each join needs a pair");
     require_tree(rows, family.pairs.end() - (rows - 1), family.pairs.end());
-    return align_library([&, row_weights = vector_of(weights)] { return panel_library(family, row_weights, threads); });
+    return align_library(
+        [&, row_weights = vector_of(weights)] { return consistency_library(family, row_weights, threads); });
 }
 
 py::tuple align_by_witnesses(const std::vector<Array<int32_t>>& witnesses, const std::vector<Array<float>>& masses,
@@ -140,15 +141,15 @@ Array<int32_t> chain_of(const Array<int32_t>& mine, const Array<int32_t>& yours,
     return array_of(table).reshape(Shape{py::ssize_t(table.size() / 2), 2});
 }
 
-PairHmms in_context(PairHmms family, const std::vector<Array<float>>& contexts, float letter_weight) {
-    require(int(contexts.size()) == family.rows() && contexts[0].ndim() == 2, "each sequence needs a context");
-    const int channels = contexts[0].shape(1);
+PairHmms with_embeddings(PairHmms family, const std::vector<Array<float>>& embeddings, float letter_weight) {
+    require(int(embeddings.size()) == family.rows() && embeddings[0].ndim() == 2, "each sequence needs an embedding");
+    const int channels = embeddings[0].shape(1);
     require(channels >= EMBEDDING && channels <= 512 && channels % 4 == 0, "the channels must come in fours");
     require(letter_weight >= 0 && letter_weight <= 1, "the letters' weight is out of range");
     for (int row = 0; row < family.rows(); ++row) {
-        require_shape(contexts[row], {family.length(row), channels}, "each letter needs a context");
-        require_between(contexts[row], -1e6, 1e6, "a context is out of range");
-        family.sequences[row].context = vector_of(contexts[row]);
+        require_shape(embeddings[row], {family.length(row), channels}, "each letter needs an embedding");
+        require_between(embeddings[row], -1e6, 1e6, "an embedding is out of range");
+        family.sequences[row].embedding = vector_of(embeddings[row]);
     }
     Unlocked unlocked;
     for (float& odds : family.odds) odds = fast_exp(letter_weight * rough_log(odds));
@@ -164,10 +165,10 @@ PairHmms guided(PairHmms family, const std::vector<Array<int32_t>>& guides) {
     return family;
 }
 
-py::tuple context_loss(const PairHmms& family, const Array<bool>& present) {
+py::tuple embedding_loss(const PairHmms& family, const Array<bool>& present) {
     require_shape(present, {family.rows(), ANY}, "each row needs a token in each column");
     const int channels = family.sequences[0].channels(), width = present.shape(1);
-    require(channels > 0, "the family has no contexts");
+    require(channels > 0, "the family has no embeddings");
     std::vector<int> starts{0};
     const bool* tokens = present.data();
     for (int row = 0; row < family.rows(); ++row) {
@@ -232,11 +233,11 @@ void bind_hmm(py::module_& module) {
     py::class_<PairHmms>(module, "PairHmms")
         .def(py::init(&make_family))
         .def(py::init(&family_of_pairs))
-        .def("align_by_panel", &align_by_panel)
+        .def("align_by_consistency", &align_by_consistency)
         .def("expected_events", &expected_events)
         .def("guided", &guided)
-        .def("in_context", &in_context)
-        .def("context_loss", &context_loss);
+        .def("with_embeddings", &with_embeddings)
+        .def("embedding_loss", &embedding_loss);
     module.def("align_by_witnesses", &align_by_witnesses);
     module.def("anchors", &anchors_of);
     module.def("heaviest_chain", &chain_of);

@@ -5,7 +5,7 @@
 namespace betaalign {
 namespace {
 
-// A sequence's codes, the cursors of its breaks, and its context, which may be empty.
+// A sequence's codes, the cursors of its breaks, and its embedding, which may be empty.
 using Given = std::tuple<Array<uint8_t>, std::vector<int>, Array<float>>;
 // That, with each letter's column and its certainty.
 using GivenMember = std::tuple<Given, Array<int32_t>, Array<float>>;
@@ -43,8 +43,8 @@ struct BoundPlacer {
         require(!given.empty() && width < 1 << 28, "a backbone needs a row, and fewer columns");
         require(!phases.size() || phases.size() == width, "each column needs a phase, or none does");
         for (auto& member : given)
-            if (auto& context = std::get<2>(std::get<0>(member)); context.size() && context.ndim() == 2)
-                channels = context.shape(1);
+            if (auto& embedding = std::get<2>(std::get<0>(member)); embedding.size() && embedding.ndim() == 2)
+                channels = embedding.shape(1);
         require(!channels || (channels >= EMBEDDING && channels <= 512), "too few or too many channels");
         std::vector<Member> members;
         for (auto& [sequence, columns, certainty] : given) {
@@ -64,14 +64,14 @@ struct BoundPlacer {
     }
 
     Row row_of(const Given& given) const {
-        auto& [sequence, breaks, context] = given;
+        auto& [sequence, breaks, embedding] = given;
         require(sequence.ndim() == 1 && sequence.size() > 0, "a sequence is empty");
         require_between(sequence, 0, codes - 1, "a code has no odds");
         require(rises(breaks), "breaks must rise");
         require(breaks.empty() || (breaks[0] >= 0 && breaks.back() <= sequence.size()), "a break is outside its row");
-        if (context.size()) require_shape(context, {sequence.size(), channels}, "each letter needs a context");
-        require_between(context, -1e6, 1e6, "a context is out of range");
-        return {vector_of(sequence), {}, vector_of(context), breaks};
+        if (embedding.size()) require_shape(embedding, {sequence.size(), channels}, "each letter needs an embedding");
+        require_between(embedding, -1e6, 1e6, "an embedding is out of range");
+        return {vector_of(sequence), {}, vector_of(embedding), breaks};
     }
 
     py::tuple place(const std::vector<Given>& given, const Array<int32_t>& relatives, const Array<float>& weights,
@@ -98,7 +98,7 @@ struct BoundPlacer {
             require(weights.at(query, most) >= 1e-3f, "the family needs a weight");
             Row row = row_of(given[query]);
             const int used = std::max<int>(row.channels(), EMBEDDING);
-            const bool has_reference = is_adding && row.context.empty();
+            const bool has_reference = is_adding && row.embedding.empty();
             Kin kin{{},
                     weights.at(query, most),
                     own_rows.at(query),

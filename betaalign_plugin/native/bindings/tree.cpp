@@ -1,8 +1,8 @@
 // Distances and guide trees.
 #include "bindings/arrays.hpp"
+#include "tree/kmers.hpp"
 #include "tree/similarity.hpp"
 #include "tree/trees.hpp"
-#include "tree/words.hpp"
 
 namespace betaalign {
 namespace {
@@ -30,7 +30,7 @@ Array<float> local_scores_of(const std::vector<Array<uint8_t>>& queries, const s
     return table;
 }
 
-SharedWords index_words(const std::vector<Array<uint8_t>>& targets, int states, int k, int step, int threads) {
+SharedKmers index_kmers(const std::vector<Array<uint8_t>>& targets, int states, int k, int step, int threads) {
     require_states(states);
     require(k > 0 && k <= (states <= 4 ? 31 : 12) && step > 0, "the k-mers are too long, or none are kept");
     const auto sequences = sequences_of(targets, 256);
@@ -38,7 +38,7 @@ SharedWords index_words(const std::vector<Array<uint8_t>>& targets, int states, 
     return {sequences, states, k, step, threads};
 }
 
-py::tuple count_words(SharedWords& index, const std::vector<Array<uint8_t>>& queries, int threads) {
+py::tuple count_kmers(SharedKmers& index, const std::vector<Array<uint8_t>>& queries, int threads) {
     const auto sequences = sequences_of(queries, 256);
     const py::ssize_t count = sequences.size(), targets = index.sizes.size();
     auto table = zeros<float>({count, targets});
@@ -53,7 +53,7 @@ py::tuple count_words(SharedWords& index, const std::vector<Array<uint8_t>>& que
     return py::make_tuple(table, array_of(sizes));
 }
 
-py::tuple nearest_by_words(SharedWords& index, const std::vector<Array<uint8_t>>& queries, const Array<int32_t>& own,
+py::tuple nearest_by_kmers(SharedKmers& index, const std::vector<Array<uint8_t>>& queries, const Array<int32_t>& own,
                            int most, int threads) {
     const auto sequences = sequences_of(queries, 256);
     const py::ssize_t count = sequences.size(), targets = index.sizes.size();
@@ -96,11 +96,11 @@ Array<int32_t> cluster(const Array<double>& distances) {
 void bind_tree(py::module_& module) {
     module.attr("HIGHEST_SCORE") = HIGHEST_SCORE;
     module.def("local_scores", &local_scores_of);
-    py::class_<SharedWords>(module, "SharedWords")
-        .def(py::init(&index_words))
-        .def_property_readonly("sizes", [](const SharedWords& index) { return array_of(index.sizes); })
-        .def("counts", &count_words)
-        .def("nearest", &nearest_by_words);
+    py::class_<SharedKmers>(module, "SharedKmers")
+        .def(py::init(&index_kmers))
+        .def_property_readonly("sizes", [](const SharedKmers& index) { return array_of(index.sizes); })
+        .def("counts", &count_kmers)
+        .def("nearest", &nearest_by_kmers);
     module.def("cluster", &cluster);
 }
 

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "hmm/corridor.hpp"
+#include "hmm/band.hpp"
 #include "simd.hpp"
 
 namespace betaalign {
@@ -106,7 +106,7 @@ private:
 
     // The cells with one cursor in the gene.
     struct Row {
-        int low = 0, high = 0;          // the cursors in the relative that were kept; at first, those of the corridor
+        int low = 0, high = 0;          // the cursors in the relative that were kept; at first, those of the band
         long offset = 0;                // of its cursor 0 among the stored cells
         double scale = NEVER;           // the log of the unit of its cells
         std::array<double, 4> units{};  // those of the rows so many bases back, in its own
@@ -153,11 +153,11 @@ private:
         for (int a = 0; a < BASE_CODES; ++a)
             for (int b = 0; b < BASE_CODES; ++b)
                 odds[a * BASE_CODES + b] = std::max(a, b) == UNKNOWN_BASE ? 1 : a == b ? MATCH : MISMATCH;
-        const Corridor corridor(gene.bases, relative, {odds.data(), BASE_CODES, UNKNOWN_BASE});
-        const int sums = corridor.low.size();
+        const Band band(gene.bases, relative, {odds.data(), BASE_CODES, UNKNOWN_BASE});
+        const int sums = band.low.size();
         for (int i = 0, first = 0, last = 0; i <= length; ++i) {
-            while (corridor.high[first] < i) ++first;
-            while (last + 1 < sums && corridor.low[last + 1] <= i) ++last;
+            while (band.high[first] < i) ++first;
+            while (last + 1 < sums && band.low[last + 1] <= i) ++last;
             rows[i].low = std::max((first - i) / 3 - 1, 0);
             rows[i].high = std::min((last - i) / 3 + 1, width) + 1;
         }

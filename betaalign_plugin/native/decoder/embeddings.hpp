@@ -1,17 +1,17 @@
 // The network's first layer for each pair. Nearby states differ in few rows, so most pairs were embedded just before.
 #pragma once
 
-#include "decoder/lookahead.hpp"
 #include "decoder/network.hpp"
+#include "decoder/pairwise.hpp"
 
 namespace betaalign {
 
 class Embeddings {
 public:
-    Embeddings(const Lookahead& lookahead, const Dense& layer)
-        : lookahead(lookahead),
+    Embeddings(const PairwisePosteriors& pairwise, const Dense& layer)
+        : pairwise(pairwise),
           layer(layer),
-          pairs(lookahead.family.pairs),
+          pairs(pairwise.family.pairs),
           width(layer.outputs),
           keys(pairs.size() * SLOTS, ~uint64_t(0)),
           kept(keys.size() * 2 * width),
@@ -31,7 +31,7 @@ public:
             if (keys[slot] == key) continue;
             keys[slot] = key;
             float* own = &features[missing.size() * 2 * layer.inputs];
-            lookahead.features(index, cursors, own, own + layer.inputs);
+            pairwise.features(index, cursors, own, own + layer.inputs);
             missing.push_back(slot);
         }
         vectorised([&](auto lanes) {
@@ -50,7 +50,7 @@ public:
 private:
     static constexpr int SLOTS = 16;
 
-    const Lookahead& lookahead;
+    const PairwisePosteriors& pairwise;
     const Dense& layer;
     const std::vector<PairHmms::Pair>& pairs;
     const size_t width;

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "decoder/lookahead.hpp"
+#include "decoder/pairwise.hpp"
 
 namespace betaalign {
 
@@ -12,14 +12,14 @@ class Progressive {
 public:
     using Columns = std::vector<Pattern>;
 
-    explicit Progressive(const Lookahead& lookahead) : lookahead(lookahead), rows(lookahead.rows()) {}
+    explicit Progressive(const PairwisePosteriors& pairwise) : pairwise(pairwise), rows(pairwise.rows()) {}
 
     // Joins the closest groups first, by average linkage; then cuts at each branch of that tree and joins again.
     Columns align(std::vector<double> distances) const {
         std::vector<Columns> groups(rows);
         std::vector<Pattern> members(rows), clades;
         for (int row = 0; row < rows; ++row)
-            groups[row].assign(lookahead.family.length(row), members[row] = Pattern(1) << row);
+            groups[row].assign(pairwise.family.length(row), members[row] = Pattern(1) << row);
         for (int joins = 1; joins < rows; ++joins) {
             int a = -1, b = -1;
             for (int x = 0; x < rows; ++x)
@@ -45,7 +45,7 @@ public:
     }
 
 private:
-    const Lookahead& lookahead;
+    const PairwisePosteriors& pairwise;
     const int rows;
 
     static Columns restricted(const Columns& columns, Pattern kept) {
@@ -69,9 +69,9 @@ private:
                 if (!has(mine[column], a)) continue;
                 for (int b = 0; b < rows; ++b)
                     if (!places[b].empty())
-                        for (auto [letter, probability] : lookahead.posteriors(a, b, true)[cursors[a]]) {
+                        for (auto [letter, probability] : pairwise.posteriors(a, b, true)[cursors[a]]) {
                             int place = places[b][letter];
-                            sums[place] += lookahead.weights[a] * lookahead.weights[b] * probability;
+                            sums[place] += pairwise.weights[a] * pairwise.weights[b] * probability;
                             first = std::min(first, place);
                             last = std::max(last, place);
                         }

@@ -17,17 +17,17 @@ struct Lattice {
 
 class Sampler {
 public:
-    Sampler(const Lookahead& lookahead, const Network& network, uint64_t seed, float least_doubt)
-        : lookahead(lookahead),
-          rows(lookahead.rows()),
+    Sampler(const PairwisePosteriors& pairwise, const Network& network, uint64_t seed, float least_doubt)
+        : pairwise(pairwise),
+          rows(pairwise.rows()),
           reading(network, rows),
           random{seed},
           least_doubt(least_doubt),
-          embeddings(lookahead, network.embed) {}
+          embeddings(pairwise, network.embed) {}
 
     Lattice sample(int count) && {
         lattice.cursors.resize(rows);
-        for (int row = 0; row < rows; ++row) lattice.cursors.push_back(lookahead.family.length(row));
+        for (int row = 0; row < rows; ++row) lattice.cursors.push_back(pairwise.family.length(row));
         frontier[0].push_back({Cursors(rows), 0, count});
         // States are taken in order of the letters behind them, so all samples bound for a state arrive before it goes
         // on.
@@ -44,7 +44,7 @@ private:
         int id, count;
     };
 
-    const Lookahead& lookahead;
+    const PairwisePosteriors& pairwise;
     const int rows;
     Reading reading;
     Random random;
@@ -54,9 +54,9 @@ private:
     Lattice lattice;
 
     void expand(const Node& node) {
-        Pattern unfinished = lookahead.unfinished(node.cursors);
+        Pattern unfinished = pairwise.unfinished(node.cursors);
         if (!(unfinished & (unfinished - 1))) return follow(node, unfinished, node.count, 0);
-        if (lookahead.doubt(node.cursors) < least_doubt) return follow(node, node.cursors.previous, node.count, 0);
+        if (pairwise.doubt(node.cursors) < least_doubt) return follow(node, node.cursors.previous, node.count, 0);
         reading.read([&](float* table) { embeddings.fill(node.cursors, table); });
         decide(node, unfinished, 0, 0, node.count, 0);
     }
@@ -80,7 +80,7 @@ private:
         Cursors next = node.cursors;
         next.advance(pattern);
         lattice.sources.push_back(node.id);
-        lattice.targets.push_back(lookahead.unfinished(next) ? arrive(std::move(next), count) : 1);
+        lattice.targets.push_back(pairwise.unfinished(next) ? arrive(std::move(next), count) : 1);
         lattice.counts.push_back(count);
         lattice.log_probabilities.push_back(log_probability);
     }

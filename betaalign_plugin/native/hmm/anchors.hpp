@@ -6,43 +6,43 @@
 #include <numeric>
 
 #include "hmm/chain.hpp"
-#include "hmm/word_table.hpp"
+#include "hmm/kmer_table.hpp"
 
 namespace betaalign {
 
 using Sequence = std::vector<uint8_t>;
 
-// Calls visit(word, start) for each word of k letters. Codes from `states` on are ambiguous, and in no word.
+// Calls visit(k-mer, start) for each k-mer of k letters. Codes from `states` on are ambiguous, and in no k-mer.
 template <class Visit>
-void for_each_word(const Sequence& sequence, int states, int k, Visit visit) {
+void for_each_kmer(const Sequence& sequence, int states, int k, Visit visit) {
     const int bits = states <= 4 ? 2 : 5;
     const uint64_t mask = ~uint64_t(0) >> (64 - bits * k);
-    uint64_t word = 0;
+    uint64_t kmer = 0;
     for (int end = 0, clean = 0; end < int(sequence.size()); ++end) {
-        word = (word << bits | sequence[end]) & mask;
+        kmer = (kmer << bits | sequence[end]) & mask;
         clean = sequence[end] < states ? clean + 1 : 0;
-        if (clean >= k) visit(word, end + 1 - k);
+        if (clean >= k) visit(kmer, end + 1 - k);
     }
 }
 
-// The length of the words of which about this many would have to be drawn for two to match by chance.
-inline int word_length(double draws, int states) {
+// The length of the k-mers of which about this many would have to be drawn for two to match by chance.
+inline int kmer_length(double draws, int states) {
     int k = std::ceil(std::log(std::max(draws, 2.0)) / std::log(states <= 4 ? 3.7 : 14));
     return std::clamp(k, states <= 4 ? 6 : 3, states <= 4 ? 31 : 12);
 }
 
-// Where each word of a sequence starts.
-class WordIndex {
+// Where each k-mer of a sequence starts.
+class KmerIndex {
 public:
-    WordIndex() = default;
-    WordIndex(const Sequence& sequence, int states, int k) {
-        for_each_word(sequence, states, k, [&](uint64_t word, int start) { entries.push_back({word, start}); });
+    KmerIndex() = default;
+    KmerIndex(const Sequence& sequence, int states, int k) {
+        for_each_kmer(sequence, states, k, [&](uint64_t kmer, int start) { entries.push_back({kmer, start}); });
         std::sort(entries.begin(), entries.end());
     }
 
-    auto find(uint64_t word) const {
+    auto find(uint64_t kmer) const {
         auto before = [](auto& x, auto& y) { return x.first < y.first; };
-        return std::equal_range(entries.begin(), entries.end(), std::pair{word, 0}, before);
+        return std::equal_range(entries.begin(), entries.end(), std::pair{kmer, 0}, before);
     }
 
 private:
@@ -53,7 +53,7 @@ struct Anchor {
     int a, b, length;
 };
 
-// Runs of the words that occur once in each sequence, by their starts in a.
+// Runs of the k-mers that occur once in each sequence, by their starts in a.
 inline std::vector<Anchor> unique_matches(const Sequence& a, const Sequence& b, int states, int k) {
     constexpr int AROUND = 32;
     const int length = a.size();
@@ -62,22 +62,22 @@ inline std::vector<Anchor> unique_matches(const Sequence& a, const Sequence& b, 
         int start_b;
     };
     const Count none{};
-    WordTable<Count> table(length);
+    KmerTable<Count> table(length);
     std::vector<const Count*> counts(length, &none);
-    for_each_word(a, states, k, [&](uint64_t word, int start) {
-        Count& count = table[word];
+    for_each_kmer(a, states, k, [&](uint64_t kmer, int start) {
+        Count& count = table[kmer];
         count.in_a += count.in_a < 2;
         counts[start] = &count;
     });
-    for_each_word(b, states, k, [&](uint64_t word, int start) {
-        if (Count* count = table.find(word)) *count = {count->in_a, uint8_t(count->in_b ? 2 : 1), start};
+    for_each_kmer(b, states, k, [&](uint64_t kmer, int start) {
+        if (Count* count = table.find(kmer)) *count = {count->in_a, uint8_t(count->in_b ? 2 : 1), start};
     });
-    std::vector<int> repeated(length + 1);  // so far, the words of a that b has too, and that recur in either
+    std::vector<int> repeated(length + 1);  // so far, the k-mers of a that b has too, and that recur in either
     for (int i = 0; i < length; ++i) repeated[i + 1] = repeated[i] + (counts[i]->in_a * counts[i]->in_b > 1);
     std::vector<Anchor> runs;
     for (int i = 0; i < length; ++i) {
         const auto [in_a, in_b, j] = *counts[i];
-        // Inside a repeat a word can be unique by a single mutation, which is too little to tell the copies apart.
+        // Inside a repeat a k-mer can be unique by a single mutation, which is too little to tell the copies apart.
         const int start = std::max(i - AROUND, 0), stop = std::min(i + AROUND, length);
         if (in_a != 1 || in_b != 1 || 4 * (repeated[stop] - repeated[start]) > stop - start) continue;
         Anchor* last = runs.empty() ? nullptr : &runs.back();
@@ -92,12 +92,12 @@ inline std::vector<Anchor> unique_matches(const Sequence& a, const Sequence& b, 
 // Chains the unique matches. A short anchor counts only between two others near its diagonal.
 inline std::vector<Anchor> find_anchors(const Sequence& a, const Sequence& b, int states) {
     constexpr int CHANCE_HITS = 4;
-    const int k = word_length(double(a.size()) * b.size() / CHANCE_HITS, states);
+    const int k = kmer_length(double(a.size()) * b.size() / CHANCE_HITS, states);
     std::vector<Match> hits;
     for (auto [i, j, length] : unique_matches(a, b, states, k)) hits.push_back({i, j, float(length - k + 1)});
     std::vector<Anchor> runs, anchors;
-    for (auto [i, j, words] : heaviest_chain(hits, b.size())) {
-        const int length = int(words) + k - 1;
+    for (auto [i, j, kmers] : heaviest_chain(hits, b.size())) {
+        const int length = int(kmers) + k - 1;
         Anchor* last = runs.empty() ? nullptr : &runs.back();
         const int overlap = last ? std::max({last->a + last->length - i, last->b + last->length - j, 0}) : 0;
         if (last && i - j == last->a - last->b && i <= last->a + last->length)

@@ -1,7 +1,7 @@
 // The odds of each match between two rows, an anti-diagonal at a time.
 #pragma once
 
-#include "hmm/corridor.hpp"
+#include "hmm/band.hpp"
 #include "hmm/pair_model.hpp"
 #include "simd.hpp"
 
@@ -11,7 +11,7 @@ class Emissions {
 public:
     // Along a diagonal the cursor in a rises, so b is held reversed. Both have a blank for the cursor at the start.
     template <int L>
-    void prepare(const Row& a, const Row& b, const PairModel& model, const Corridor& corridor, Lanes<L> lanes) {
+    void prepare(const Row& a, const Row& b, const PairModel& model, const Band& band, Lanes<L> lanes) {
         length_a = a.length();
         length_b = b.length();
         stride = length_a + 2 * MAX_LANES;
@@ -24,7 +24,7 @@ public:
         transpose(a, 1, 1, of_a.data(), stride);
         transpose(b, length_b - 1, -1, of_b.data(), stride_b);
         weigh_by_odds(model, lanes);
-        if (embedded) tabulate(corridor, lanes);
+        if (embedded) tabulate(band, lanes);
     }
 
     // Of the matches that lead into the cells from the cursor `low` in a on. Writes whole vectors.
@@ -57,7 +57,7 @@ private:
             const float factor = row.match_factor(letter), *shares = &row.profile[size_t(letter) * states];
             for (int state = 0; state < states; ++state) column[state * size] = factor * shares[state];
             for (int k = 0; k < embedded; ++k)
-                column[(states + k) * size] = row.context[size_t(letter) * channels + EMBEDDING + k];
+                column[(states + k) * size] = row.embedding[size_t(letter) * channels + EMBEDDING + k];
         }
     }
 
@@ -92,16 +92,16 @@ private:
     }
 
     // With embeddings the dot products are most of the work, so they are taken as a product of matrices, in tiles.
-    // Letters i and j have the entry table_rows[i + 1] + length_b - j, if they are in the corridor or next to it.
+    // Letters i and j have the entry table_rows[i + 1] + length_b - j, if they are in the band or next to it.
     template <int L>
-    void tabulate(const Corridor& corridor, Lanes<L> lanes) {
+    void tabulate(const Band& band, Lanes<L> lanes) {
         size_t used = 0;
         table_rows.assign(length_a + TILE + 1, 0);
-        int earliest = 0, latest = 0;  // the diagonals between which the corridor has these letters of a
+        int earliest = 0, latest = 0;  // the diagonals between which the band has these letters of a
         for (int first = 1; first <= length_a; first += TILE) {
             const int last = lesser(first + TILE - 1, length_a);
-            while (corridor.high[earliest] < first - 1) ++earliest;
-            while (latest < length_a + length_b && corridor.low[latest + 1] <= last) ++latest;
+            while (band.high[earliest] < first - 1) ++earliest;
+            while (latest < length_a + length_b && band.low[latest + 1] <= last) ++latest;
             const int start = greater(length_b - (latest - last) - 1, 0);
             const int stop = lesser(length_b - (earliest - first + 1) + 1, length_b);
             const size_t size = whole_vectors<L>(stop - start) + 2;

@@ -1,4 +1,4 @@
-// How the contexts of two rows should change for their true alignment to be more probable.
+// How the embeddings of two rows should change for their true alignment to be more probable.
 #pragma once
 
 #include "hmm/pair_hmm.hpp"
@@ -24,10 +24,10 @@ inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairM
                 add_gap(a, of_a, kind, i, mass(ONLY_B + kind));
             }
             if (i == a.length() || j == b.length()) continue;
-            const float match = mass(MATCH), *mine = a.context_of(i), *yours = b.context_of(j);
+            const float match = mass(MATCH), *mine = a.embedding_of(i), *yours = b.embedding_of(j);
             float *to_mine = of_a + i * channels, *to_yours = of_b + j * channels;
-            to_mine[EAGERNESS] += match;
-            to_yours[EAGERNESS] += match;
+            to_mine[MATCH_BIAS] += match;
+            to_yours[MATCH_BIAS] += match;
 #pragma omp simd
             for (int channel = EMBEDDING; channel < channels; ++channel) {
                 to_mine[channel] += match * yours[channel];

@@ -28,12 +28,12 @@ public:
     // Calls visitor(diagonal, lanes) from the last diagonal to the first. Returns the log of all paths' weight.
     template <Detail DETAIL, class Visitor>
     double run(const Row& a, const Row& b, const PairModel& model, Visitor visitor) {
-        const Corridor corridor(a.codes, b.codes, {model.odds, model.codes, model.states}, guided_anchors(a, b));
-        prepare(a, b, model, corridor, DETAIL == VISITS);
+        const Band band(a.codes, b.codes, {model.odds, model.codes, model.states}, guided_anchors(a, b));
+        prepare(a, b, model, band, DETAIL == VISITS);
         vectorised([&](auto lanes) {
-            emissions.prepare(a, b, model, corridor, lanes);
-            forward<DETAIL>(corridor, lanes);
-            backward<DETAIL>(corridor, visitor, lanes);
+            emissions.prepare(a, b, model, band, lanes);
+            forward<DETAIL>(band, lanes);
+            backward<DETAIL>(band, visitor, lanes);
         });
         return std::log(double(all_paths)) + all_exponent * std::log(2.0);
     }
@@ -62,14 +62,14 @@ private:
     float all_paths = 0;
     int32_t all_exponent = 0;
 
-    void prepare(const Row& a, const Row& b, const PairModel& model, const Corridor& corridor, bool has_visits) {
+    void prepare(const Row& a, const Row& b, const PairModel& model, const Band& band, bool has_visits) {
         length_a = a.length();
         length_b = b.length();
         stride = length_a + 2 * MAX_LANES;
         stride_b = length_b + 2 * MAX_LANES;
         for (auto* row : {&matches, &boundary, &visit}) row->resize(stride);
         shares.resize(STEPS * stride);
-        auto make_room = [cells = corridor.cells + 4 * MAX_LANES](auto& table) {
+        auto make_room = [cells = band.cells + 4 * MAX_LANES](auto& table) {
             if (cells > table.size()) table = std::decay_t<decltype(table)>(cells);
         };
         make_room(kept_odds);
@@ -92,11 +92,11 @@ private:
     }
 
     template <Detail DETAIL, int L>
-    void forward(const Corridor& corridor, Lanes<L> lanes) {
+    void forward(const Band& band, Lanes<L> lanes) {
         start_paths();
         starts.assign(1, 2 * MAX_LANES);
         for (int sum = 0; sum <= length_a + length_b; ++sum) {
-            const int low = corridor.low[sum], size = corridor.high[sum] - low + 1;
+            const int low = band.low[sum], size = band.high[sum] - low + 1;
             float* odds = &kept_odds[starts[sum]];
             emissions.fill(sum, low, size, odds, lanes);
             if (sum == 0) odds[0] = 1;
@@ -108,16 +108,16 @@ private:
     }
 
     template <Detail DETAIL, class Visitor, int L>
-    void backward(const Corridor& corridor, Visitor& visitor, Lanes<L> lanes) {
+    void backward(const Band& band, Visitor& visitor, Lanes<L> lanes) {
         for (auto row = gaps_a.begin(); row != gaps_a.end(); row += stride_b) std::reverse(row, row + length_b + 1);
         for (auto row = gaps_b.begin(); row != gaps_b.end(); row += stride) std::reverse(row, row + length_a + 1);
         std::reverse(boundaries.begin(), boundaries.begin() + length_b + 1);
         start_paths();
         const int last = length_a + length_b;
         for (int sum = last; sum >= 0; --sum) {
-            const int top = corridor.high[sum], size = top - corridor.low[sum] + 1;
+            const int top = band.high[sum], size = top - band.low[sum] + 1;
             // The match out of a cell is the one into a cell two diagonals on. At the end, the first odds, 1, serve.
-            const long next = sum + 2 <= last ? starts[sum + 2] + top + 1 - corridor.low[sum + 2] : starts[0];
+            const long next = sum + 2 <= last ? starts[sum + 2] + top + 1 - band.low[sum + 2] : starts[0];
             advance<BACKWARD, DETAIL>({last - sum, length_a - top, size, starts[sum + 1] - 1, &kept_odds[next]}, lanes);
             Diagonal diagonal{sum, top, size, matches.data(), boundary.data(), {}, visit.data()};
             for (int step = 0; step < STEPS; ++step) diagonal.share[step] = &shares[step * stride];

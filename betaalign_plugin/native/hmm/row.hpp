@@ -14,9 +14,9 @@ constexpr int MAX_STATES = 32;
 
 enum GapKind { SHORT_GAP, LONG_GAP, HUGE_GAP, GAP_KINDS };
 
-// A letter's context, all as logarithms. It multiplies the odds of a match by the two letters' eagerness and the dot
-// product of their embeddings, and the weight of a gap by what the letters on its two sides say of that kind.
-enum Channel { EAGERNESS, GAP_BEFORE, GAP_AFTER = GAP_BEFORE + GAP_KINDS, EMBEDDING = GAP_AFTER + GAP_KINDS + 1 };
+// The channels of a residue's embedding, all as logarithms. The odds of a match are multiplied by the two match biases
+// and by the dot product of the channels from EMBEDDING on, and a gap's weight by what the residues beside it say.
+enum Channel { MATCH_BIAS, GAP_BEFORE, GAP_AFTER = GAP_BEFORE + GAP_KINDS, EMBEDDING = GAP_AFTER + GAP_KINDS + 1 };
 
 // Position-specific gap weights, as in a profile HMM: what the rows of an alignment do at one of its columns.
 struct Habit {
@@ -27,15 +27,15 @@ struct Habit {
 
 struct Row {
     Sequence codes;
-    std::vector<float> profile;  // letters by states
-    std::vector<float> context;  // letters by channels, or empty
-    std::vector<int> breaks;     // rising cursors where letters are missing, not deleted
-    std::vector<int> guides;     // each letter's column in an earlier alignment, or -1 if that was in doubt; or empty
-    std::vector<Habit> habits;   // of each letter, or empty
+    std::vector<float> profile;    // letters by states
+    std::vector<float> embedding;  // letters by channels, or empty
+    std::vector<int> breaks;       // rising cursors where letters are missing, not deleted
+    std::vector<int> guides;       // each letter's column in an earlier alignment, or -1 if that was in doubt; or empty
+    std::vector<Habit> habits;     // of each letter, or empty
 
     int length() const { return codes.size(); }
-    int channels() const { return context.size() / codes.size(); }
-    const float* context_of(int letter) const { return &context[size_t(letter) * channels()]; }
+    int channels() const { return embedding.size() / codes.size(); }
+    const float* embedding_of(int letter) const { return &embedding[size_t(letter) * channels()]; }
 
     bool has_break(int cursor) const { return std::binary_search(breaks.begin(), breaks.end(), cursor); }
 
@@ -44,7 +44,7 @@ struct Row {
             const size_t size = values.size() / codes.size();
             return std::decay_t<decltype(values)>(values.begin() + start * size, values.begin() + stop * size);
         };
-        Row row{part(codes), part(profile), part(context), {}, {}, part(habits)};
+        Row row{part(codes), part(profile), part(embedding), {}, {}, part(habits)};
         for (int cursor : breaks)
             if (start <= cursor && cursor <= stop) row.breaks.push_back(cursor - start);
         return row;
@@ -58,7 +58,7 @@ struct Row {
                 result.insert(result.end(), values.begin() + letter * size, values.begin() + (letter + 1) * size);
             return result;
         };
-        Row row{turned(codes), turned(profile), turned(context), {}};
+        Row row{turned(codes), turned(profile), turned(embedding), {}};
         for (auto cursor = breaks.rbegin(); cursor != breaks.rend(); ++cursor) row.breaks.push_back(length() - *cursor);
         return row;
     }
@@ -66,15 +66,15 @@ struct Row {
     Habit habit(int cursor) const { return size_t(cursor) < habits.size() ? habits[cursor] : Habit{}; }
 
     float match_factor(int letter) const {
-        return habit(letter).match * (context.empty() ? 1 : factor(context_of(letter)[EAGERNESS]));
+        return habit(letter).match * (embedding.empty() ? 1 : factor(embedding_of(letter)[MATCH_BIAS]));
     }
 
     // For a gap in this row, at a cursor.
     float gap_factor(int kind, int cursor) const {
         const float usual = kind == HUGE_GAP ? 1 : habit(cursor).insertion;
-        if (context.empty()) return usual;
-        return usual * factor((cursor > 0 ? context_of(cursor - 1)[GAP_AFTER + kind] : 0) +
-                              (cursor < length() ? context_of(cursor)[GAP_BEFORE + kind] : 0));
+        if (embedding.empty()) return usual;
+        return usual * factor((cursor > 0 ? embedding_of(cursor - 1)[GAP_AFTER + kind] : 0) +
+                              (cursor < length() ? embedding_of(cursor)[GAP_BEFORE + kind] : 0));
     }
 
 private:

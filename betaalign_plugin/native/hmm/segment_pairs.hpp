@@ -17,7 +17,7 @@ inline std::vector<Anchor> chain_segment_pairs(const Sequence& a, const Sequence
     constexpr float DROP = 6, CHANCE_PAIRS = 4;  // in nats
     constexpr int PIECE = 16, MOST_COPIES = 256;
     const int length_a = a.size(), length_b = b.size();
-    const int k = word_length(double(length_a) * length_b / SEEDS, odds.states);
+    const int k = kmer_length(double(length_a) * length_b / SEEDS, odds.states);
     const float least = std::log(double(length_a) * length_b) - CHANCE_PAIRS;
     auto score = [&](int i, int j) { return rough_log(odds.table[a[i] * odds.codes + b[j]]); };
     auto extend = [&](int i, int j, int direction, float& total) {
@@ -36,11 +36,11 @@ inline std::vector<Anchor> chain_segment_pairs(const Sequence& a, const Sequence
         return kept;
     };
 
-    const WordIndex index(b, odds.states, k);
+    const KmerIndex index(b, odds.states, k);
     std::vector<int> reached(length_a + length_b);  // by diagonal
     std::vector<Match> points;                      // so that a chain can take part of a pair
-    for_each_word(a, odds.states, k, [&](uint64_t word, int i) {
-        auto [first, last] = index.find(word);
+    for_each_kmer(a, odds.states, k, [&](uint64_t kmer, int i) {
+        auto [first, last] = index.find(kmer);
         if (last - first > MOST_COPIES) return;
         for (; first != last; ++first) {
             const int j = first->second, diagonal = i - j + length_b;

@@ -18,7 +18,7 @@ struct Kin {
     float family_weight;              // of all rows together
     int own_row;                      // which is left out, or -1
     bool in_doubt;                    // whether the query may be no relative at all
-    int channels;                     // of their contexts that are of use
+    int channels;                     // of their embeddings that are of use
     bool has_reference;               // the first row, whose columns it may always use
     float gap_weight;                 // of a short gap where no row has one
 };
@@ -31,7 +31,7 @@ struct Target {
 
 // A row of a backbone.
 struct Member {
-    Row row;  // without a profile; one that may be a relative can have a context
+    Row row;  // without a profile; one that may be a relative can have an embedding
     std::vector<int> columns;
     std::vector<float> certainty;  // that each letter belongs in its column
 };
@@ -129,14 +129,15 @@ private:
     // Weighted sums over rows, for a range of columns.
     struct Tally {
         int start, stop, states, channels;
-        std::vector<float> held, reached, known, read;  // rows with a letter; around it; with a residue; with a context
-        std::vector<float> sure, letters, contexts;
+        std::vector<float> held, reached, known,
+            read;  // rows with a letter; around it; with a residue; with an embedding
+        std::vector<float> sure, letters, embeddings;
 
         Tally(int start, int stop, int states, int channels)
             : start(start), stop(stop), states(states), channels(channels) {
             for (auto* sums : {&held, &reached, &known, &read, &sure}) sums->resize(stop - start + 1);
             letters.resize(size_t(stop - start) * states);
-            contexts.resize(size_t(stop - start) * channels);
+            embeddings.resize(size_t(stop - start) * channels);
         }
 
         // Until then, `reached` holds differences.
@@ -153,7 +154,7 @@ private:
             scaled(&Tally::letters, states);
             for (size_t at = 0; at < size_t(stop - start) && channels; ++at)
                 for (int k = 0; k < channels; ++k)
-                    contexts[at * channels + k] += weight * whole.contexts[(start + at) * whole.channels + k];
+                    embeddings[at * channels + k] += weight * whole.embeddings[(start + at) * whole.channels + k];
         }
     };
 
@@ -199,7 +200,7 @@ private:
             tally.reached[std::clamp(first, tally.start, tally.stop) - tally.start] += weight;
             tally.reached[std::clamp(last + 1, tally.start, tally.stop) - tally.start] -= weight;
         });
-        const int channels = row.context.empty() ? 0 : tally.channels;
+        const int channels = row.embedding.empty() ? 0 : tally.channels;
         int letter = std::lower_bound(own.begin(), own.end(), tally.start) - own.begin();
         for (; letter < row.length() && own[letter] < tally.stop; ++letter) {
             const size_t at = own[letter] - tally.start;
@@ -211,8 +212,8 @@ private:
                 tally.letters[at * states + state] += weight * share_of(row.codes[letter])[state];
             if (!channels) continue;
             tally.read[at] += weight;
-            const float* context = row.context_of(letter);
-            for (int k = 0; k < channels; ++k) tally.contexts[at * channels + k] += weight * context[k];
+            const float* embedding = row.embedding_of(letter);
+            for (int k = 0; k < channels; ++k) tally.embeddings[at * channels + k] += weight * embedding[k];
         }
     }
 
@@ -221,11 +222,11 @@ private:
         const bool known = tally.known[at] > least / 2;
         const float* letters = known ? &tally.letters[at * states] : share_of(unknown());
         const float per_letter = known ? 1 / tally.known[at] : 1;
-        const float per_context = tally.read[at] > least / 2 ? 1 / tally.read[at] : 0;
+        const float per_embedding = tally.read[at] > least / 2 ? 1 / tally.read[at] : 0;
         row.codes.push_back(known ? std::max_element(letters, letters + states) - letters : unknown());
         for (int state = 0; state < states; ++state) row.profile.push_back(std::max(letters[state], 0.f) * per_letter);
         for (int k = 0; k < tally.channels; ++k)
-            row.context.push_back(tally.contexts[at * tally.channels + k] * per_context);
+            row.embedding.push_back(tally.embeddings[at * tally.channels + k] * per_embedding);
     }
 };
 

@@ -66,7 +66,7 @@ private:
     static bool is_close(const PairModel& model) { return model.odds[0] > CLOSE_ODDS * model.odds[1]; }
 
     std::vector<Anchor> sure_stretches(const Query& query, int start, int stop) const {
-        if (query.kin.relatives.empty() || !query.row.context.empty()) return {};
+        if (query.kin.relatives.empty() || !query.row.embedding.empty()) return {};
         const Member& relative = backbone.members[query.kin.relatives[0].row];
         auto cursor = [&](int column) {
             return std::lower_bound(relative.columns.begin(), relative.columns.end(), column) -
@@ -106,7 +106,7 @@ private:
         std::vector<int> columns = decode(posterior.matches, row.length());
         if (fill_insertions(hmm, backbone, part, columns, posterior.matches) || seed)
             columns = decode(posterior.matches, row.length(), seed);
-        if (!phases.empty() && !seed && row.context.empty() && is_close(model))
+        if (!phases.empty() && !seed && row.embedding.empty() && is_close(model))
             columns = with_settled_gaps(part, target, columns);
 
         const int done = placement.columns.size();

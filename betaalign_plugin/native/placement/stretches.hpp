@@ -33,7 +33,7 @@ public:
 
 private:
     static constexpr int SHORTEST = 24;
-    static constexpr int MARGIN = 20;  // longer than a word, so that the HMM sees all of a repeat that holds a gap
+    static constexpr int MARGIN = 20;  // longer than a k-mer, so that the HMM sees all of a repeat that holds a gap
     // A match scores 1. Gaps may hide where the score drops farther than this, between anchors and towards an end.
     static constexpr int MISMATCH = 3, INNER_DROP = 7, OUTER_DROP = 3;
 

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "hmm/corridor.hpp"
+#include "hmm/band.hpp"
 #include "placement/backbone.hpp"
 
 namespace betaalign {
@@ -21,11 +21,11 @@ public:
         const int row = kin.relatives[0].row;
         const Sequence& relative = backbone.members[row].row.codes;
         const std::vector<int>& columns = backbone.members[row].columns;
-        const int k = word_length(double(SEED_LENGTH) * relative.size(), states);
-        std::call_once(indexed[row], [&] { indexes[row] = WordIndex(relative, states, k); });
+        const int k = kmer_length(double(SEED_LENGTH) * relative.size(), states);
+        std::call_once(indexed[row], [&] { indexes[row] = KmerIndex(relative, states, k); });
         int start = width, stop = 0, before = length, after = length;
-        for_each_word(query.codes, states, k, [&](uint64_t word, int place) {
-            auto [first, last] = indexes[row].find(word);
+        for_each_kmer(query.codes, states, k, [&](uint64_t kmer, int place) {
+            auto [first, last] = indexes[row].find(kmer);
             if (first == last) return;
             start = std::min(start, columns[first->second]);
             stop = std::max(stop, columns[(last - 1)->second + k - 1] + 1);
@@ -36,7 +36,7 @@ public:
         // An end without seeds may be an exon, and lie far off.
         auto slack = [&](int unseeded) {
             const double spread = double(width) / relative.size();
-            return spread * (unseeded < k ? 4 * k : 2.0 * unseeded + Corridor::MOST_CELLS / 4 / length);
+            return spread * (unseeded < k ? 4 * k : 2.0 * unseeded + Band::MOST_CELLS / 4 / length);
         };
         return {std::max(start - slack(before), 0.0), std::min<double>(stop + slack(after), width)};
     }
@@ -47,7 +47,7 @@ private:
 
     const Backbone& backbone;
     std::vector<std::once_flag> indexed;
-    std::vector<WordIndex> indexes;
+    std::vector<KmerIndex> indexes;
 };
 
 }  // namespace betaalign

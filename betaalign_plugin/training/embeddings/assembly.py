@@ -1,4 +1,4 @@
-"""From a trained encoder to a model: fit its judge, validate both, and put them beside a decoder."""
+"""From a trained encoder to a model: fit its confidence model, validate both, and put them beside a decoder."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
@@ -13,24 +13,24 @@ from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.engines.confidence import ConfidenceModel
 from betaalign_plugin.engines.embeddings.encoder import Encoder
 from betaalign_plugin.engines.embeddings.evidence import EVIDENCE, evidence_of
-from betaalign_plugin.engines.embeddings.scorer import fit_in_context
+from betaalign_plugin.engines.embeddings.scorer import fit_with_embeddings
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.pairwise import Fit
 from betaalign_plugin.scoring import score
 from betaalign_plugin.scoring.calibration import auroc, calibration_error
-from betaalign_plugin.training.confidence import Cases, fit_judge, new_judge
+from betaalign_plugin.training.confidence import Cases, fit_confidence_model, new_confidence_model
 from betaalign_plugin.training.data import Truth
 from betaalign_plugin.training.embeddings.lessons import Lesson
 from betaalign_plugin.training.embeddings.network import Network
 
-_FEW_DRAWS = 300  # the judge would learn so few by heart, were its weights not held down
+_FEW_DRAWS = 300  # the confidence model would learn so few by heart, were its weights not held down
 _LOOP_WEIGHT = 0.5  # structures say little of which letters belong together near a gap
 
 
 def assemble(
     decoder: Model,
     network: Network,
-    for_judge: Sequence[Lesson],
+    for_confidence: Sequence[Lesson],
     held_out: Sequence[Lesson],
     notes: Mapping[str, Any],
     pool: Executor,
@@ -39,19 +39,25 @@ def assemble(
 
     def tried(lesson: Lesson) -> tuple[Cases, float]:
         """The columns of its alignment, and its share of right pairs."""
-        contexts = list(map(encoder, lesson.by_row(lesson.features.float().numpy())))
-        fit = fit_in_context(lesson.family, contexts)
+        embeddings = list(map(encoder, lesson.by_row(lesson.features.float().numpy())))
+        fit = fit_with_embeddings(lesson.family, embeddings)
         right = Truth(fit.sequences, lesson.present).holds(index_of(fit.progressive.T).T)
         return Cases(evidence_of(fit)[0], right, _weights(lesson, fit)), _right_pairs(lesson, fit)
 
     torch.manual_seed(0)
-    judge, decay = new_judge(EVIDENCE), 3 if len(for_judge) < _FEW_DRAWS else 0.1
-    fit_judge(judge, [cases for cases, _ in pool.map(tried, for_judge)], 0.005, np.random.default_rng(0), decay)
-    judge_tensors = {name: tensor.numpy() for name, tensor in judge.state_dict().items()}
+    confidence_model, decay = new_confidence_model(EVIDENCE), 3 if len(for_confidence) < _FEW_DRAWS else 0.1
+    fit_confidence_model(
+        confidence_model,
+        [cases for cases, _ in pool.map(tried, for_confidence)],
+        0.005,
+        np.random.default_rng(0),
+        decay,
+    )
+    confidence_tensors = {name: tensor.numpy() for name, tensor in confidence_model.state_dict().items()}
 
     cases, pairs = zip(*pool.map(tried, held_out), strict=True)
     evidence, right, _ = map(np.concatenate, zip(*cases, strict=True))
-    confidence = ConfidenceModel(judge_tensors)(evidence)
+    confidence = ConfidenceModel(confidence_tensors)(evidence)
     figures: dict[str, Any] = {
         "sp": np.mean(pairs),
         "sp_without": np.mean([_right_pairs(lesson, lesson.family.fit()) for lesson in held_out]),
@@ -59,9 +65,9 @@ def assemble(
         "auroc": auroc(confidence, right),
     }
     validation = {"draws": len(held_out)} | {name: round(float(figure), 4) for name, figure in figures.items()}
-    tensors = dict(decoder.without_context().tensors)
+    tensors = dict(decoder.without_embeddings().tensors)
     tensors |= {f"context.encoder.{name}": tensor for name, tensor in network.tensors().items()}
-    tensors |= {f"context.judge.{name}": tensor for name, tensor in judge_tensors.items()}
+    tensors |= {f"context.judge.{name}": tensor for name, tensor in confidence_tensors.items()}
     return Model(decoder.alphabet, tensors, {**decoder.notes, "context": {**notes, "validation": validation}})
 
 

@@ -15,10 +15,10 @@ _NATURAL_WEIGHT = 0.3
 
 
 class Corpus:
-    """Proteins with the teacher's context for each letter."""
+    """Proteins with the teacher's embedding for each letter."""
 
-    def __init__(self, proteins: Sequence[Codes], contexts: Tensor) -> None:
-        self._contexts = contexts
+    def __init__(self, proteins: Sequence[Codes], embeddings: Tensor) -> None:
+        self._embeddings = embeddings
         self._codes = torch.from_numpy(np.concatenate(proteins))
         self._shares = torch.from_numpy(PROTEIN.shares)
         self._lengths = np.array([len(codes) for codes in proteins])
@@ -37,6 +37,6 @@ class Corpus:
         letters, first = torch.from_numpy(np.concatenate(places)), lengths[:shuffled].sum()
         trunk = student.trunk(self._shares[self._codes[letters].long()], lengths).float()
         natural, said = student.last(trunk)[:, NATURAL], head(trunk[first:])
-        errors = (said - self._contexts[letters[first:]]).square().mean(dim=0)
+        errors = (said - self._embeddings[letters[first:]]).square().mean(dim=0)
         confusion = nn.functional.softplus(natural[:first]).mean() + nn.functional.softplus(-natural[first:]).mean()
         return errors.sum() - errors[NATURAL] + _NATURAL_WEIGHT * confusion  # type: ignore[no-any-return]

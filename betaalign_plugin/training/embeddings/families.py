@@ -16,17 +16,19 @@ _DEEP = 120  # families
 
 @dataclass(frozen=True)
 class Split:
-    """The judge must see families that the encoder has not, and many of them with many rows."""
+    """The confidence model must see families that the encoder has not, and many of them with many rows."""
 
     encoder: list[Alignment]
-    judge: list[Alignment]
+    for_confidence: list[Alignment]
     validation: list[Alignment]
 
     @classmethod
     def of(cls, data: Data) -> Self:
         by_depth = sorted(data.alignments, key=lambda alignment: -len(alignment.records))
-        judge = by_depth[:_DEEP:2] + by_depth[_DEEP::10]
-        return cls([alignment for alignment in by_depth if alignment not in judge], judge, data.held_out)
+        for_confidence = by_depth[:_DEEP:2] + by_depth[_DEEP::10]
+        return cls(
+            [alignment for alignment in by_depth if alignment not in for_confidence], for_confidence, data.held_out
+        )
 
 
 def draw(

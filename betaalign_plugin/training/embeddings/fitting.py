@@ -1,4 +1,4 @@
-"""Fit an encoder so that the pair HMMs, given its contexts, make true alignments probable."""
+"""Fit an encoder so that the pair HMMs, given its embeddings, make true alignments probable."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -19,17 +19,17 @@ _LESSONS_PER_STEP = 8
 def alignment_loss(network: Network, lessons: Sequence[Lesson], pool: Executor) -> Tensor:
     """Minus the log probability of a pair's true alignment, per letter. The kernel supplies the gradient."""
     features = torch.cat([lesson.features for lesson in lessons])
-    contexts = network(features, [length for lesson in lessons for length in lesson.lengths])
-    tables = contexts.detach().split([len(lesson.features) for lesson in lessons])
+    embeddings = network(features, [length for lesson in lessons for length in lesson.lengths])
+    tables = embeddings.detach().split([len(lesson.features) for lesson in lessons])
 
     def graded(lesson: Lesson, table: Tensor) -> tuple[float, NDArray[np.float32]]:
         rows = lesson.by_row(table.numpy())
-        loss, gradient = lesson.family.hmms.in_context(rows, LETTER_WEIGHT).context_loss(lesson.present)
+        loss, gradient = lesson.family.hmms.with_embeddings(rows, LETTER_WEIGHT).embedding_loss(lesson.present)
         return loss / (len(rows) - 1), gradient / np.float32(len(rows) - 1)
 
     losses, gradients = zip(*pool.map(graded, lessons, tables), strict=True)
-    slope = (contexts * torch.from_numpy(np.concatenate(gradients))).sum()
-    return (sum(losses) + slope - slope.detach()) / len(contexts)  # type: ignore[no-any-return]
+    slope = (embeddings * torch.from_numpy(np.concatenate(gradients))).sum()
+    return (sum(losses) + slope - slope.detach()) / len(embeddings)  # type: ignore[no-any-return]
 
 
 def some(lessons: Sequence[Lesson], rng: np.random.Generator) -> list[Lesson]:

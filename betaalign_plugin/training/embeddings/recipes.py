@@ -40,8 +40,8 @@ class Recipe:
         lessons = _apart(self._source.lessons(short, self._count(7000), range(2, 7), 0), 0.15)
         network = Network(pairing.FEATURES, 96, 6, _RNA_EMBEDDING, dropout=0.1)
         descend(network, lambda: self._loss(network, lessons), self._count(3000), rate=4e-3, decay=0.1)
-        for_judge, held_out = (_apart(drawn, 0.15) for drawn in self._unseen(900, 300))
-        return assemble(self._decoder, network, for_judge, held_out, {}, self._pool)
+        for_confidence, held_out = (_apart(drawn, 0.15) for drawn in self._unseen(900, 300))
+        return assemble(self._decoder, network, for_confidence, held_out, {}, self._pool)
 
     def on_language_model(self, size: str, cache: Path) -> tuple[Model, Corpus]:
         """The model, and what its encoder says of the proteins that it learned from."""
@@ -49,14 +49,16 @@ class Recipe:
 
         language_model = LanguageModel(ESM2[size].locate(), "cpu", torch.bfloat16)
         drawn = self._source.lessons(self._split.encoder, self._count(1200), range(2, 4), 0)
-        lessons, for_judge, held_out = (through(language_model, one, cache) for one in (drawn, *self._unseen(160, 60)))
+        lessons, for_confidence, held_out = (
+            through(language_model, one, cache) for one in (drawn, *self._unseen(160, 60))
+        )
         network = Network(language_model.width, 128, 1, _PROTEIN_EMBEDDING, dropout=0.25)
         descend(network, lambda: self._loss(network, lessons), self._count(500), rate=1.5e-3, decay=0.3)
         with torch.no_grad():
-            contexts = torch.cat([network(lesson.features, lesson.lengths).half() for lesson in lessons])
+            embeddings = torch.cat([network(lesson.features, lesson.lengths).half() for lesson in lessons])
         notes = {"language_model": size}
-        model = assemble(self._decoder, network, for_judge, held_out, notes, self._pool)
-        return model, Corpus([codes for lesson in lessons for codes in lesson.family.sequences], contexts)
+        model = assemble(self._decoder, network, for_confidence, held_out, notes, self._pool)
+        return model, Corpus([codes for lesson in lessons for codes in lesson.family.sequences], embeddings)
 
     def distilled(self, corpus: Corpus) -> Model:
         """The student first copies the teacher. Then it learns to align, while a second head goes on copying."""
@@ -77,9 +79,9 @@ class Recipe:
     def _loss(self, network: Network, lessons: Sequence[Lesson]) -> torch.Tensor:
         return alignment_loss(network, some(lessons, self._rng), self._pool)
 
-    def _unseen(self, for_judge: int, held_out: int) -> tuple[list[Lesson], list[Lesson]]:
+    def _unseen(self, for_confidence: int, held_out: int) -> tuple[list[Lesson], list[Lesson]]:
         return (
-            self._source.lessons(self._split.judge, self._count(for_judge), range(2, 17), 1),
+            self._source.lessons(self._split.for_confidence, self._count(for_confidence), range(2, 17), 1),
             self._source.lessons(self._split.validation, self._count(held_out), range(2, 13), 2),
         )
 

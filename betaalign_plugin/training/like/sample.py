@@ -55,4 +55,4 @@ def aligned(model: Model, family: Sequence[Codes]) -> tuple[Truth, bool]:
     ends = [columns[-1] + 1 for columns in decoded.layout.columns if len(columns) >= _LONGEST]
     present = decoded.layout.present()[:, : min(ends, default=None)]
     sequences = [codes[:length] for codes, length in zip(family, present.sum(axis=1), strict=True)]
-    return Truth(sequences, present), backbone.in_context
+    return Truth(sequences, present), backbone.by_embeddings

@@ -7,7 +7,7 @@
 
 namespace betaalign {
 
-class Band {
+class NextSteps {
 public:
     struct Cell {
         std::array<float, STEPS> share;
@@ -15,8 +15,8 @@ public:
         int distance;  // from the cursors to the nearest cell that was kept
     };
 
-    Band() = default;
-    Band(int diagonals, int max_width, float floor) : slices(diagonals), max_width(max_width), floor(floor) {}
+    NextSteps() = default;
+    NextSteps(int diagonals, int max_width, float floor) : slices(diagonals), max_width(max_width), floor(floor) {}
 
     template <int L>
     void keep(const Diagonal& diagonal, Lanes<L> lanes) {

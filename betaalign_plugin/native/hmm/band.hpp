@@ -7,7 +7,7 @@
 namespace betaalign {
 
 // For each sum of two cursors, the least and the greatest cursor in a. Neither falls, nor rises by more than one.
-struct Corridor {
+struct Band {
     static constexpr int MARGIN = 11;  // so that a diagonal fills 24 lanes
     static constexpr int SHORTEST_ANCHORED = 64, WIDE = 32;
     static constexpr int TRIM = 8;  // letters at either end of an anchor, which may match by chance
@@ -17,7 +17,7 @@ struct Corridor {
     size_t cells = 0;
 
     // Without given anchors, exact matches serve.
-    Corridor(const Sequence& a, const Sequence& b, const Odds& odds, std::vector<Anchor> anchors = {}) {
+    Band(const Sequence& a, const Sequence& b, const Odds& odds, std::vector<Anchor> anchors = {}) {
         const int length_a = a.size(), length_b = b.size();
         int i0 = 0, j0 = 0;
         auto extend_to = [&](int i1, int j1) {

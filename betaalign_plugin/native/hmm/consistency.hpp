@@ -1,5 +1,5 @@
-// Consistency for many rows. Every row is aligned with a few, the panel, whose letters are a library's witnesses. That
-// takes time in proportion to the rows, not to their cube.
+// Consistency for many rows. Every row is aligned with a few intermediate sequences, whose letters are a library's
+// witnesses. That takes time in proportion to the rows, not to their cube.
 #pragma once
 
 #include <map>
@@ -33,8 +33,8 @@ inline std::vector<std::vector<Match>> align_pairs(const PairHmms& family, int t
     return matches;
 }
 
-// The family's pairs are a row and a member of the panel; then, for each join, a row from either side of it.
-inline Library panel_library(const PairHmms& family, const std::vector<float>& weights, int threads) {
+// The family's pairs are a row and an intermediate; then, for each join, a row from either side of it.
+inline Library consistency_library(const PairHmms& family, const std::vector<float>& weights, int threads) {
     std::vector<std::vector<Match>> matches = align_pairs(family, threads);
     Library library;
     for (int row = 0; row < family.rows(); ++row)

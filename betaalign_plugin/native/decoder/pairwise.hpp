@@ -2,14 +2,14 @@
 // features that the network reads from them at given cursors.
 #pragma once
 
-#include "decoder/band.hpp"
 #include "decoder/cursors.hpp"
 #include "decoder/features.hpp"
+#include "decoder/next_steps.hpp"
 #include "hmm/pairs.hpp"
 
 namespace betaalign {
 
-class Lookahead {
+class PairwisePosteriors {
 public:
     const PairHmms family;
     const std::vector<float> weights;  // of the rows, summing to 1
@@ -17,20 +17,21 @@ public:
     float sharpness = 0;  // the mean posterior of a pair's match, which is near 1 if little is in doubt
 
     // traits: rows by rows by any number of features that no cursor changes.
-    Lookahead(PairHmms given, std::vector<float> row_weights, std::vector<float> given_traits, int threads)
+    PairwisePosteriors(PairHmms given, std::vector<float> row_weights, std::vector<float> given_traits, int threads)
         : family(std::move(given)),
           weights(std::move(row_weights)),
           feature_count(CURSOR_FEATURES + given_traits.size() / (rows() * rows())),
           traits(std::move(given_traits)),
-          bands(family.pairs.size()),
+          next_steps(family.pairs.size()),
           direct(rows() * rows()),
           consistent(rows() * rows()) {
         size_t diagonals = 1;
         for (auto& pair : family.pairs) diagonals += family.length(pair.a) + family.length(pair.b) + 1;
-        const int max_width = greater<size_t>(BAND_CELLS / diagonals, 16);
+        const int max_width = greater<size_t>(MOST_CELLS / diagonals, 16);
         threads = family.useful_threads(threads);
-        parallel_for<PairHmm>(bands.size(), threads, [&](PairHmm& hmm, int pair) { look_ahead(hmm, pair, max_width); });
-        parallel_for<char>(bands.size(), threads, [&](char, int pair) {
+        parallel_for<PairHmm>(next_steps.size(), threads,
+                              [&](PairHmm& hmm, int pair) { align_pair(hmm, pair, max_width); });
+        parallel_for<char>(next_steps.size(), threads, [&](char, int pair) {
             int a = family.pairs[pair].a, b = family.pairs[pair].b;
             keep(consistent, a, b, consistent_matches(direct, weights, a, b, family.length(a), family.length(b)));
         });
@@ -60,11 +61,11 @@ public:
     float doubt(const Cursors& cursors) const {
         if (cursors.previous & ~unfinished(cursors)) return 1;
         float worst = 0;
-        for (size_t index = 0; index < bands.size(); ++index) {
+        for (size_t index = 0; index < next_steps.size(); ++index) {
             auto& pair = family.pairs[index];
             bool in_a = has(cursors.previous, pair.a), in_b = has(cursors.previous, pair.b);
             if (!in_a && !in_b) continue;
-            Band::Cell cell = bands[index].at(cursors.at[pair.a], cursors.at[pair.b]);
+            NextSteps::Cell cell = next_steps[index].at(cursors.at[pair.a], cursors.at[pair.b]);
             Move move = next_move(pair, cell, cursors);
             worst = greater(worst, cell.distance ? 1
                                                  : 1 - (in_a && in_b ? move.both
@@ -87,7 +88,7 @@ public:
         };
         auto logged = [](float probability) { return rough_log(probability + 1e-7f) * 0.2f + 1; };
 
-        Band::Cell cell = bands[index].at(i, j);
+        NextSteps::Cell cell = next_steps[index].at(i, j);
         common(NEXT_MATCH, logged(cell.share[MATCH]));
         for (int kind = 0; kind < GAP_KINDS; ++kind)
             sided(NEXT_GAP + kind * SIDED, logged(cell.share[ONLY_A + kind]), logged(cell.share[ONLY_B + kind]));
@@ -168,7 +169,7 @@ public:
     }
 
 private:
-    static constexpr size_t BAND_CELLS = 36'000'000;  // of all pairs together
+    static constexpr size_t MOST_CELLS = 36'000'000;  // of all pairs together
 
     struct Move {
         float both, only_a, only_b;
@@ -178,22 +179,22 @@ private:
     };
 
     std::vector<float> traits;
-    std::vector<Band> bands;
+    std::vector<NextSteps> next_steps;
     std::vector<Posteriors> direct, consistent;
 
-    void look_ahead(PairHmm& hmm, int index, int max_width) {
+    void align_pair(PairHmm& hmm, int index, int max_width) {
         auto& pair = family.pairs[index];
         const int length_a = family.length(pair.a), length_b = family.length(pair.b);
         // Inside a long gap, a cell's posterior is that of the gap times the weight of opening another.
-        Band band(length_a + length_b + 1, max_width, lesser(1e-5f, 0.05f * pair.weight[LONG_GAP]));
+        NextSteps steps(length_a + length_b + 1, max_width, lesser(1e-5f, 0.05f * pair.weight[LONG_GAP]));
         std::vector<Match> matches;
         const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
         hmm.run<VISITS>(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
-            band.keep(diagonal, lanes);
+            steps.keep(diagonal, lanes);
             add_matches(diagonal, a, b, matches, lanes);
         });
-        band.finish();
-        bands[index] = std::move(band);
+        steps.finish();
+        next_steps[index] = std::move(steps);
         keep(direct, pair.a, pair.b, matches);
     }
 
@@ -213,7 +214,7 @@ private:
     }
 
     // The pair's posterior for its next column, given the gap that it is in.
-    Move next_move(const PairHmms::Pair& pair, const Band::Cell& cell, const Cursors& cursors) const {
+    Move next_move(const PairHmms::Pair& pair, const NextSteps::Cell& cell, const Cursors& cursors) const {
         static const auto decay = [] {
             std::array<std::array<float, GAP_KINDS>, Cursors::LONGEST_RUN + 1> powers;
             for (size_t run = 0; run < powers.size(); ++run)
