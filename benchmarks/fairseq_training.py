@@ -12,10 +12,11 @@ from pathlib import Path
 
 from benchmarks.processes import Command, Finished, run
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.engines.transformer.export import MANIFEST, Export, Rows, simulated
+from betaalign_plugin.engines.transformer.export import MANIFEST, Export, Rows
 from betaalign_plugin.engines.transformer.languages import Source, Target
 from betaalign_plugin.errors import BetaAlignError, ignore
 from betaalign_plugin.simulation import parse_scenario
+from betaalign_plugin.simulation.dataset import simulated
 
 ROOT = Path(__file__).parents[1]
 BETAALIGN = [sys.executable, "-m", "betaalign_plugin"]

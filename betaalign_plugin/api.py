@@ -18,13 +18,13 @@ from betaalign_plugin.alignment import Record, without_gaps
 from betaalign_plugin.alignment.masking import Masked
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.engines.tree_files import read_tree, write_tree
 from betaalign_plugin.errors import BetaAlignError, InputError, located, record_label, with_keywords
 from betaalign_plugin.formats import check_distinct, check_writable, text_output
 from betaalign_plugin.formats.letters import Row, row_of, without_placeholders
 from betaalign_plugin.formats.parsers.features import phases_of
 from betaalign_plugin.formats.reference import letter_table
 from betaalign_plugin.formats.tracks import annotate, tracks_of
-from betaalign_plugin.formats.tree_files import read_tree, write_tree
 from betaalign_plugin.options import ADD_OPTIONS, MERGE_OPTIONS, REFINE_OPTIONS, AlignOptions
 from betaalign_plugin.parallel import Work, available_cores
 from betaalign_plugin.prepare.intake import LIMITS

@@ -48,7 +48,7 @@ class Align:
         inputs, outputs, aligner, limits = job
         records, tree = read_records(inputs.sequences, limits, warn), None
         if inputs.tree:
-            from betaalign_plugin.formats.tree_files import read_tree
+            from betaalign_plugin.engines.tree_files import read_tree
 
             tree = read_tree(inputs.tree, records, limits)
         request = Request(tree, bool(outputs.tree_out), outputs.need_samples(records), work, bool(outputs.scores))

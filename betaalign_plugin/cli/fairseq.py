@@ -45,11 +45,12 @@ def export(
         raise typer.BadParameter("give either --scenario with --count, or --alignments")
     from tqdm import tqdm
 
-    from betaalign_plugin.engines.transformer.export import Export, simulated, stored
+    from betaalign_plugin.engines.transformer.export import Export, stored
 
     if scenario is not None and count:
         require_msasim()
         from betaalign_plugin.simulation import load_scenario
+        from betaalign_plugin.simulation.dataset import simulated
 
         loaded = load_scenario(scenario)
         alphabet, families = loaded.alphabet, simulated(loaded, range(count), seed)

@@ -183,7 +183,7 @@ class _OnTerminal(View):
 
 
 def _write_tree(stream: TextIO, product: Product) -> None:
-    from betaalign_plugin.formats.tree_files import write_tree
+    from betaalign_plugin.engines.tree_files import write_tree
 
     assert product.tree
     write_tree(stream, product.tree, [Record(header, "") for header in product.alignment.headers()])

@@ -12,11 +12,11 @@ from betaalign_plugin.cli import console, options
 from betaalign_plugin.cli.jobs import Inputs
 from betaalign_plugin.cli.outputs import write_reversed
 from betaalign_plugin.cli.summary import Outcome, failure_summarised, write_summary
+from betaalign_plugin.engines.tree_files import read_tree
 from betaalign_plugin.errors import OutputError, located
 from betaalign_plugin.formats import check_distinct, check_writable, read_records
 from betaalign_plugin.formats.output import make_folder, write_together
 from betaalign_plugin.formats.text import input_name
-from betaalign_plugin.formats.tree_files import read_tree
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work, available_cores
 from betaalign_plugin.parts.splitting import PLAN_FOLDER, engine_in_parts, plan_job, write_job

@@ -17,10 +17,10 @@ from betaalign_plugin.engines.model import SHIPPED_MODELS
 from betaalign_plugin.engines.plan import Route
 from betaalign_plugin.engines.routes import Job
 from betaalign_plugin.engines.standard import StandardEngine
+from betaalign_plugin.engines.tree_files import write_tree
 from betaalign_plugin.errors import UsageError
 from betaalign_plugin.formats import binary_output, text_output, write_fasta
 from betaalign_plugin.formats.output import make_folder
-from betaalign_plugin.formats.tree_files import write_tree
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parts.divisions import Clades, Division, Segments
 from betaalign_plugin.parts.manifest import Manifest

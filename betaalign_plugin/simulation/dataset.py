@@ -1,18 +1,29 @@
 """A folder of numbered families, which several processes may fill together."""
 
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 
 from betaalign_plugin import __version__
+from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.errors import OutputError, located
 from betaalign_plugin.formats import text_output, write_fasta
 from betaalign_plugin.formats.output import make_folder
 from betaalign_plugin.simulation.drawing import simulate
 from betaalign_plugin.simulation.scenario import Scenario
 from betaalign_plugin.simulation.trees import Tree
+
+
+def numbered_family(scenario: Scenario, seed: int, number: int, tree: Tree | None = None) -> Alignment:
+    return simulate(scenario, np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,))), tree=tree)
+
+
+def simulated(scenario: Scenario, numbers: Iterable[int], seed: int) -> Iterator[list[str]]:
+    """The true rows of the families that `betaalign simulate` writes for this seed."""
+    return (list(numbered_family(scenario, seed, number).rows()) for number in numbers)
 
 
 @dataclass(frozen=True)
@@ -41,9 +52,8 @@ class Dataset:
 
     def write_family(self, number: int) -> None:
         name = f"family-{number:06d}"
-        rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=(number,)))
         with located(name):
-            alignment = simulate(self.scenario, rng, tree=self.tree)
+            alignment = numbered_family(self.scenario, self.seed, number, self.tree)
         headers = [record.header for record in alignment.records]
         # The reference comes first, so that no input is ever without one.
         with text_output(self.folder / "ref" / f"{name}.fa") as stream:

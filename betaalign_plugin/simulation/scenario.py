@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from betaalign_plugin.alphabet import ALPHABETS, Alphabet
 from betaalign_plugin.errors import InputError
-from betaalign_plugin.simulation.files import read_text
+from betaalign_plugin.formats.small_files import read_text
 from betaalign_plugin.simulation.schema import Family, ScenarioFile, Stage
 
 _SHIPPED = Path(__file__).with_name("scenarios")

@@ -10,7 +10,7 @@ import numpy as np
 
 from betaalign_plugin.errors import InputError
 from betaalign_plugin.formats import newick
-from betaalign_plugin.simulation.files import read_text
+from betaalign_plugin.formats.small_files import read_text
 
 Topology = Literal["ete", "yule"]
 MOST_ROWS = 10_000

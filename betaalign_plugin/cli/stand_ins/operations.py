@@ -84,7 +84,7 @@ class Operations:
     ) -> Result:
         records = _records(self._rows, turned)
         if tree:
-            from betaalign_plugin.formats.tree_files import read_tree
+            from betaalign_plugin.engines.tree_files import read_tree
 
             request = replace(request, tree=read_tree(tree, records, LIMITS))
         return self._aligner(samples=samples).align(records, replace(request, work=self._work), self._warn)

@@ -14,7 +14,7 @@ import torch
 from betaalign_plugin.engines.transformer.export import EXPORT_FORMAT, MANIFEST
 from betaalign_plugin.engines.transformer.weights import SPECIAL_TOKENS, Scope, Transformer
 from betaalign_plugin.errors import ModelError, located, quoted
-from betaalign_plugin.simulation.files import read_text
+from betaalign_plugin.formats.small_files import read_text
 
 # The named sizes of fairseq's one model class `transformer`.
 ARCHITECTURES = (

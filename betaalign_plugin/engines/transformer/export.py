@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.engines.transformer.languages import DASH, Source, Target, dictionaries, spelling
@@ -17,9 +14,6 @@ from betaalign_plugin.engines.transformer.weights import Scope
 from betaalign_plugin.errors import InputError, OutputError, Warn, located
 from betaalign_plugin.formats import check_letters, read_alignment
 from betaalign_plugin.formats.output import drafted, make_folder
-
-if TYPE_CHECKING:
-    from betaalign_plugin.simulation import Scenario
 
 MANIFEST = "export.json"
 EXPORT_FORMAT = 1
@@ -92,14 +86,6 @@ class Export:
                 kept += 1
         for cause, count in left_out.items():
             warn(f"left out {count:,} of {kept + left_out.total():,} families, {cause}")
-
-
-def simulated(scenario: "Scenario", numbers: Iterable[int], seed: int) -> Iterator[Rows]:
-    """The families that `betaalign simulate` writes for this seed."""
-    from betaalign_plugin.simulation import simulate
-
-    for number in numbers:
-        yield list(simulate(scenario, np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(number,)))).rows())
 
 
 def stored(paths: Iterable[Path], alphabet: Alphabet) -> Iterator[Rows]:

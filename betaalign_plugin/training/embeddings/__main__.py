@@ -7,7 +7,6 @@ import torch
 import typer
 
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.cli.console import say
 from betaalign_plugin.engines.model import Model, load_model
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.parallel import available_cores
@@ -40,7 +39,7 @@ def protein(alignments: Path, proteins: Path, folder: Path, size: str = "35M") -
 def _save(model: Model, path: Path) -> None:
     with binary_output(path) as stream:
         stream.write(model.to_bytes())
-    say(f"{path}: {model.notes['context']['validation']}")
+    typer.echo(f"{path}: {model.notes['context']['validation']}", err=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reading the small text files that describe a simulation."""
+"""Reading a small text file whole, such as a scenario or a dictionary."""
 
 from pathlib import Path
 

@@ -3,8 +3,8 @@ import io
 import pytest
 
 from betaalign_plugin.alignment import Record
+from betaalign_plugin.engines.tree_files import read_tree, write_tree
 from betaalign_plugin.errors import InputError
-from betaalign_plugin.formats.tree_files import read_tree, write_tree
 from betaalign_plugin.prepare.intake import LIMITS
 
 HEADERS = ["ant", "bee-1", "cow's x", "lane#4"]
