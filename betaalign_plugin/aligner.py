@@ -6,7 +6,7 @@ from betaalign_plugin.alignment import Record
 from betaalign_plugin.engines.engine import Engine, Request, Result
 from betaalign_plugin.engines.model import kind_of, model_files
 from betaalign_plugin.engines.standard import StandardEngine
-from betaalign_plugin.errors import ModelError, OptionError, Warn, ignore, require_extra
+from betaalign_plugin.errors import ModelError, UsageError, Warn, ignore, require_extra
 from betaalign_plugin.options import ALPHABET_CHOICES, AlignOptions
 from betaalign_plugin.prepare.codons import GeneticCode
 from betaalign_plugin.prepare.intake import Intake
@@ -27,7 +27,7 @@ class Aligner:
 
     def standard_engine(self, job: str) -> StandardEngine:
         if not isinstance(self.engine, StandardEngine):
-            raise OptionError(f"a transformer cannot {job}; give another `model`")
+            raise UsageError(f"a transformer cannot {job}; give another `model`")
         return self.engine
 
 
@@ -36,15 +36,15 @@ def _engine_for(options: AlignOptions) -> Engine:
     transformers = [path for path in model_files(options.model) if kind_of(path) == "transformer"]
     if not transformers:
         if options.decoding == "free":
-            raise OptionError("`decoding` free needs a transformer as `model`, from `betaalign fairseq import`")
+            raise UsageError("`decoding` free needs a transformer as `model`, from `betaalign fairseq import`")
         return StandardEngine(options)
     if len(transformers) < len(options.model):
-        raise ModelError("a transformer cannot be pooled with other models; each --model must be a transformer's file")
+        raise ModelError("a transformer cannot be pooled with other models; each `model` must be a transformer's file")
     require_extra("transformer", "torch")
     from betaalign_plugin.engines.transformer.engine import TransformerEngine
 
     engine = TransformerEngine(options.model, options.device, options.decoding == "free")
     if options.esm_dir:
-        raise OptionError("`esm_dir` is for a model that reads ESM-2, such as `model` protein-esm")
+        raise UsageError("`esm_dir` is for a model that reads ESM-2, such as `model` protein-esm")
     engine.check_options(samples=options.samples, segment_size=options.segment_size)
     return engine

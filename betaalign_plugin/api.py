@@ -1,11 +1,10 @@
 """The public functions: Biopython's records and alignments in, and a Biopython alignment out."""
 
 import warnings
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
-from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 from Bio.Align import MultipleSeqAlignment
@@ -19,7 +18,7 @@ from betaalign_plugin.alignment.masking import Masked
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.tree_files import read_tree, write_tree
-from betaalign_plugin.errors import BetaAlignError, InputError, located, record_label, with_keywords
+from betaalign_plugin.errors import InputError, located, record_label
 from betaalign_plugin.formats import check_distinct, check_writable, text_output
 from betaalign_plugin.formats.letters import Row, row_of, without_placeholders
 from betaalign_plugin.formats.parsers.features import phases_of
@@ -32,24 +31,8 @@ from betaalign_plugin.product import Product
 from betaalign_plugin.revising import merging, refining
 
 Given = MultipleSeqAlignment | Iterable[SeqRecord] | SeqRecord  # an alignment, its rows, or one sequence
-_Arguments = ParamSpec("_Arguments")
 
 
-def _naming_keywords(
-    function: Callable[_Arguments, MultipleSeqAlignment],
-) -> Callable[_Arguments, MultipleSeqAlignment]:
-    @wraps(function)
-    def call(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> MultipleSeqAlignment:
-        try:
-            return function(*arguments, **options)
-        except BetaAlignError as error:
-            error.args = (with_keywords(str(error)),)
-            raise
-
-    return call
-
-
-@_naming_keywords
 def align(
     records: Iterable[SeqRecord], *, tree: str | Path | None = None, tree_out: str | Path | None = None, **options: Any
 ) -> MultipleSeqAlignment:
@@ -74,7 +57,6 @@ def align(
     return alignment
 
 
-@_naming_keywords
 def add(records: Given, reference: Given, *, keep_length: bool = False, **options: Any) -> MultipleSeqAlignment:
     """The reference's rows, with their columns intact, and then the records.
 
@@ -92,7 +74,6 @@ def add(records: Given, reference: Given, *, keep_length: bool = False, **option
     return alignment
 
 
-@_naming_keywords
 def merge(*alignments: Given, **options: Any) -> MultipleSeqAlignment:
     """The rows of all, in their order. Each alignment keeps its own columns."""
     call, names = _Call(options, MERGE_OPTIONS), [f"alignment {number + 1}" for number in range(len(alignments))]
@@ -105,7 +86,6 @@ def merge(*alignments: Given, **options: Any) -> MultipleSeqAlignment:
     return call.answer(merging.merge(call.aligner, parts, names, call.work, call.warn))
 
 
-@_naming_keywords
 def refine(alignment: Given, *, keep_columns: bool = False, **options: Any) -> MultipleSeqAlignment:
     """Improve an alignment. With `keep_columns` no residue moves, and it only gains confidences."""
     call = _Call(options, REFINE_OPTIONS)
@@ -124,10 +104,10 @@ class _Answering:
 
     def __post_init__(self) -> None:
         if self.threads is not None and self.threads < 1:
-            raise InputError(f"threads must be at least 1, not {self.threads}")
+            raise InputError(f"`threads` must be at least 1, not {self.threads}")
         for name in ("min_confidence", "mask_residues"):
             if (value := getattr(self, name)) is not None and not 0 <= value <= 1:
-                raise InputError(f"{name} must be from 0 to 1, not {value}")
+                raise InputError(f"`{name}` must be from 0 to 1, not {value}")
 
 
 class _Call:
@@ -189,7 +169,7 @@ class _Call:
                 confidence[residues.columns] = residues.confidence
             row.letter_annotations["confidence"] = confidence.tolist()
         for note in (*self._notes, *product.losses):
-            warnings.warn(with_keywords(note), stacklevel=4)
+            warnings.warn(note, stacklevel=3)
         turned = {"reversed": list(product.reversed_rows)} if self._settings.adjust_direction else None
         answer = MultipleSeqAlignment(rows, annotations=turned, column_annotations=by_column)
         annotate(answer, alignment.markup)

@@ -1,4 +1,8 @@
-"""Faults that a user can mend. Each message is one line."""
+"""Faults that a user can mend.
+
+Each message is one line. Errors and warnings name an option as Python does, in backticks, and the command line shows
+them `with_flags`.
+"""
 
 import re
 import sys
@@ -28,22 +32,6 @@ class UsageError(InputError):
     """Options that do not go together, or not with the given models."""
 
 
-class OptionError(UsageError):
-    """Its message has the names of options in backticks: keywords in Python, and flags on the command line."""
-
-    def with_flags(self) -> str:
-        return re.sub(r"`(\w+)`", lambda name: f"--{name[1].replace('_', '-')}", str(self))
-
-
-def with_keywords(message: str) -> str:
-    """For Python, a message that names flags. What it quotes is a user's, and stays."""
-    return re.sub(
-        r"\('.*?'\)|(?<!\w)'.*?'(?!\w)|(?<!\S)--([a-z][a-z-]*)",
-        lambda found: f"`{found[1].replace('-', '_')}`" if found[1] else found[0],
-        message,
-    )
-
-
 class ModelError(BetaAlignError, ValueError):
     """A model or checkpoint that cannot be read, or does not fit the input."""
 
@@ -69,7 +57,7 @@ def memory_reported() -> Iterator[None]:
     except (MemoryError, RuntimeError, ImportError) as error:
         if not isinstance(error, MemoryError) and not re.search(_NO_ROOM, str(error)):
             raise
-        raise BetaAlignError("out of memory; raise the job's limit, or try fewer --threads") from error
+        raise BetaAlignError("out of memory; raise the job's limit, or try fewer `threads`") from error
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -84,7 +72,7 @@ def require_device(device: str) -> None:
     import torch
 
     if device == "cuda" and not torch.cuda.is_available():
-        raise BetaAlignError("--device cuda: torch finds no GPU")
+        raise BetaAlignError("`device` cuda: torch finds no GPU")
 
 
 def require_msasim() -> None:
@@ -92,6 +80,15 @@ def require_msasim() -> None:
         raise BetaAlignError(
             "this command needs msasim, which has no build for Linux on ARM or for Python 3.14 and later"
         )
+
+
+def with_flags(message: str) -> str:
+    """The message for the command line. What it quotes is a user's, and stays."""
+    return re.sub(
+        r"\('.*?'\)|(?<!\w)'.*?'(?!\w)|(?<!\S)`([a-z_]+)`",
+        lambda found: f"--{found[1].replace('_', '-')}" if found[1] else found[0],
+        message,
+    )
 
 
 def ignore(_warning: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from betaalign_plugin.alphabet import ALPHABETS, NUCLEOTIDE, Alphabet
-from betaalign_plugin.errors import OptionError
+from betaalign_plugin.errors import UsageError
 from betaalign_plugin.prepare.codons import genetic_code_numbers
 
 ALPHABET_CHOICES: dict[str, Alphabet | None] = {"auto": None, **ALPHABETS, "dna": NUCLEOTIDE, "rna": NUCLEOTIDE}
@@ -62,17 +62,17 @@ class AlignOptions:
         for option in fields(self):
             value, choices, bounds = getattr(self, option.name), *map(option.metadata.get, ("choices", "bounds"))
             if choices and value not in choices:
-                raise OptionError(f"`{option.name}` must be one of {', '.join(choices)}, not {value!r}")
+                raise UsageError(f"`{option.name}` must be one of {', '.join(choices)}, not {value!r}")
             if bounds and value is not None and not bounds[0] <= value <= bounds[1]:
-                raise OptionError(f"`{option.name}` must be from {bounds[0]:,} to {bounds[1]:,}, not {value}")
+                raise UsageError(f"`{option.name}` must be from {bounds[0]:,} to {bounds[1]:,}, not {value}")
         if self.genetic_code is not None and not self.codon:
-            raise OptionError("`genetic_code` needs `codon`")
+            raise UsageError("`genetic_code` needs `codon`")
         if self.genetic_code is not None and self.genetic_code not in (numbers := genetic_code_numbers()):
-            raise OptionError(f"`genetic_code` must be one of {', '.join(map(str, numbers))}, not {self.genetic_code}")
+            raise UsageError(f"`genetic_code` must be one of {', '.join(map(str, numbers))}, not {self.genetic_code}")
         if self.codon and self.rotate:
-            raise OptionError("`rotate` is for circular genomes, and `codon` for genes")
+            raise UsageError("`rotate` is for circular genomes, and `codon` for genes")
         if self.codon and self.alphabet == "protein":
-            raise OptionError("`codon` takes coding DNA or RNA, not `alphabet` protein")
+            raise UsageError("`codon` takes coding DNA or RNA, not `alphabet` protein")
 
     @property
     def codon_table(self) -> int | None:

@@ -112,7 +112,7 @@ def process_map(task: Callable[[str], Result], items: Iterable[str], workers: in
                     done |= {running.pop(pipe): pipe.recv() for pipe in answered}
                     idle += answered
             except (EOFError, OSError) as error:
-                raise BetaAlignError("a worker was killed, perhaps for its memory; try fewer --threads") from error
+                raise BetaAlignError("a worker was killed, perhaps for its memory; try fewer `threads`") from error
             yield from done.pop(start)
 
 

@@ -46,7 +46,7 @@ def test_an_empty_record_warns():
         (records("ACGT"), {"alphabet": "latin"}, InputError, "`alphabet` must be"),
         (records("ACGT"), {"samples": 0}, InputError, "`samples` must be"),
         (records("ACGT"), {"segment_size": 2001}, InputError, "`segment_size` must be from 40 to 2,000"),
-        (records("ACGT"), {"threads": 0}, InputError, "threads must be"),
+        (records("ACGT"), {"threads": 0}, InputError, "`threads` must be"),
         (records("ACGT"), {"min_confidence": 2}, InputError, "must be from 0 to 1"),
         (records("ACG"), {"genetic_code": 2}, InputError, "`genetic_code` needs `codon`"),
         (records("ACG"), {"codon": True, "genetic_code": 0}, InputError, "`genetic_code` must be one of 1, 2"),

@@ -51,7 +51,7 @@ def chunks_of(rows: Iterable[Row], size: ChunkSize, alphabet: Alphabet, guess: b
         raise InputError("there are no sequences to add")
     letters = "".join(first.sequences).upper()
     if guess and alphabet is not NUCLEOTIDE and sum(map(letters.count, "ACGTUN")) >= max(0.95 * len(letters), 12):
-        raise InputError("the sequences are nucleotide, but the reference is protein; if not, use --alphabet protein")
+        raise InputError("the sequences are nucleotide, but the reference is protein; if not, use `alphabet` protein")
     return chain([first], chunks)
 
 
@@ -80,7 +80,7 @@ def _checked(chunk: Chunk, alphabet: Alphabet) -> Chunk:
                 raise InputError(
                     f"{record_label(position, header)}: {quoted(letters[place])} at position {place + 1:,} "
                     f"is not a {alphabet.name} letter, and the reference is {alphabet.name}"
-                    + "; if both are proteins, use --alphabet protein"
+                    + "; if both are proteins, use `alphabet` protein"
                     * (alphabet is NUCLEOTIDE)
                 )
     return chunk

@@ -97,8 +97,8 @@ def added_by(engine: Placing, chunks: Iterable[Chunk], request: Request, warn: W
         if against and engine.turns:
             warn(f"reverse-complemented: {against}")
         elif against:
-            warn(f"reversed against the reference: {against}; use --adjust-direction")
-        loss = f"--keep-length left out {lost:,} inserted residues, which --insertions lists, from {shortened}"
+            warn(f"reversed against the reference: {against}; use `adjust_direction`")
+        loss = f"`keep_length` left out {lost:,} inserted residues, which `insertions` lists, from {shortened}"
         yield Product(
             alignment=extended,
             alphabet=engine.alphabet,

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from betaalign_plugin.cli.console import say
-from betaalign_plugin.errors import BetaAlignError, OptionError, UsageError, memory_reported
+from betaalign_plugin.errors import BetaAlignError, UsageError, memory_reported, with_flags
 
 if TYPE_CHECKING:
     import typer
@@ -45,7 +45,7 @@ def _status_of(run: Callable[[], object]) -> int:
     except KeyboardInterrupt:
         return 130
     except (BetaAlignError, OSError) as error:
-        say(f"betaalign: error: {error.with_flags() if isinstance(error, OptionError) else error}")
+        say(f"betaalign: error: {with_flags(str(error))}")
         return 2 if isinstance(error, UsageError) else 1
     return 0
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from betaalign_plugin.errors import printable
+from betaalign_plugin.errors import printable, with_flags
 
 if TYPE_CHECKING:
     from betaalign_plugin.parallel import Progress
@@ -20,7 +20,7 @@ def say(line: str) -> None:
 
 
 def warn(message: str) -> None:
-    say(f"betaalign: warning: {message}")
+    say(f"betaalign: warning: {with_flags(message)}")
 
 
 def hide_downloads(quiet: bool) -> None:

@@ -22,6 +22,7 @@ from betaalign_plugin.errors import (
     Warn,
     ignore,
     memory_reported,
+    with_flags,
 )
 from betaalign_plugin.formats import Limits, check_distinct, check_writable, files_by_stem, read_records, text_output
 from betaalign_plugin.formats.output import is_file_output, make_folder, set_aside
@@ -174,7 +175,7 @@ class Folder:
                 return failure
             set_aside(earlier)
         except (BetaAlignError, OSError) as fault:
-            return replace(failure, error=f"{failure.error}; an earlier output may remain, since {fault}")
+            return replace(failure, error=with_flags(f"{failure.error}; an earlier output may remain, since {fault}"))
         renamed = ", ".join(f"{path}.old" for path in earlier)
         return replace(failure, error=f"{failure.error}; its earlier results are now {renamed}", set_aside=True)
 

@@ -14,7 +14,7 @@ from betaalign_plugin.alignment import AlignedRows, Record, View, held
 from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.masking import Masked
 from betaalign_plugin.cli.summary import Outcome
-from betaalign_plugin.errors import Warn, printable, some
+from betaalign_plugin.errors import Warn, printable, some, with_flags
 from betaalign_plugin.formats import Format, write_alignment, write_ensemble
 from betaalign_plugin.formats.confidence import (
     is_column_map,
@@ -130,7 +130,7 @@ class Outputs:
                 route=product.route,
                 kept=kept,
                 reversed_rows=product.reversed_rows,
-                warnings=[*notes, *product.losses],
+                warnings=[with_flags(note) for note in (*notes, *product.losses)],
             )
             del read  # or it would hold every later sample
         shown, outdated = self._shown(alignment), self.outdated()

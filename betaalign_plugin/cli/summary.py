@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from betaalign_plugin.errors import BetaAlignError, OutputError, Warn
+from betaalign_plugin.errors import BetaAlignError, OutputError, Warn, with_flags
 from betaalign_plugin.formats import text_output
 from betaalign_plugin.formats.names import as_text
 from betaalign_plugin.formats.text import input_name
@@ -34,7 +34,7 @@ class Outcome:
 
     @classmethod
     def failed(cls, source: Path, error: Exception) -> Self:
-        return cls(error=str(error).removeprefix(f"{input_name(source)}: "))
+        return cls(error=with_flags(str(error).removeprefix(f"{input_name(source)}: ")))
 
 
 @contextmanager
@@ -58,5 +58,5 @@ def write_summary(path: Path | None, outcomes: Mapping[str, Outcome]) -> None:
         for name, each in outcomes.items():
             status = "failed" if each.error else "aligned"
             confidence = "" if each.confidence is None else f"{each.confidence:.4f}"
-            texts = map(as_text, (each.route, " | ".join([*each.warnings, *each.losses]), each.error))
+            texts = map(as_text, (each.route, " | ".join(map(with_flags, [*each.warnings, *each.losses])), each.error))
             table.writerow([as_text(name), status, each.sequences, each.columns, confidence, *texts])

@@ -15,7 +15,7 @@ from betaalign_plugin.engines.model import Model, load_model, model_files
 from betaalign_plugin.engines.relatedness import Relatedness
 from betaalign_plugin.engines.routes import Aligned, Job
 from betaalign_plugin.engines.segments import Segmenter
-from betaalign_plugin.errors import ModelError, OptionError, Warn, record_label, some
+from betaalign_plugin.errors import ModelError, UsageError, Warn, record_label, some
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import Family
@@ -28,9 +28,9 @@ class StandardEngine(Engine):
         given, esm_dir = [(str(name), load_model(name)) for name in options.model], options.esm_dir
         reads_esm, on_gpu = any(model.weights for _, model in given), options.device == "cuda"
         if esm_dir and not reads_esm:
-            raise OptionError("`esm_dir` is for a model that reads ESM-2, such as `model` protein-esm")
+            raise UsageError("`esm_dir` is for a model that reads ESM-2, such as `model` protein-esm")
         if on_gpu and not reads_esm:
-            raise OptionError("`device` cuda is for protein-esm and transformers; other models run on the CPU")
+            raise UsageError("`device` cuda is for protein-esm and transformers; other models run on the CPU")
         self._options = options
         self._given = [(name, model.with_language_model(esm_dir, "cuda" if on_gpu else "cpu")) for name, model in given]
         self._shipped = cache(load_model)

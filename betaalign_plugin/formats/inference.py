@@ -29,7 +29,7 @@ def infer_alphabet(records: Sequence[Record]) -> Alphabet:
         protein = counts.index(max(counts))
         raise InputError(
             f"protein and nucleotide records are mixed: {record_label(protein, records[protein].header)} is protein "
-            f"and {record_label(stray, records[stray].header)} is nucleotide; if it is not, use --alphabet protein"
+            f"and {record_label(stray, records[stray].header)} is nucleotide; if it is not, use `alphabet` protein"
         )
     check_letters(records, alphabet)
     return alphabet
@@ -39,7 +39,7 @@ def check_letters(records: Sequence[Record], alphabet: Alphabet) -> None:
     for position, record in enumerate(records):
         place = alphabet.encode(record.letters).tobytes().find(FOREIGN)
         if place >= 0:
-            hint = "; if these are proteins, use --alphabet protein" if alphabet is NUCLEOTIDE else ""
+            hint = "; if these are proteins, use `alphabet` protein" if alphabet is NUCLEOTIDE else ""
             raise InputError(
                 f"{record_label(position, record.header)}: {quoted(record.letters[place])} at position {place + 1:,} "
                 f"is not a {alphabet.name} letter{hint}"

@@ -12,7 +12,7 @@ from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS
 from betaalign_plugin.engines.codon_states import CodonStates
 from betaalign_plugin.engines.rows import Row, distinct_rows
-from betaalign_plugin.errors import InputError, OptionError
+from betaalign_plugin.errors import InputError, UsageError
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parts.divisions import Clades, Division, Segments
 from betaalign_plugin.prepare.codons import Genes, GeneticCode, letters_of
@@ -90,7 +90,7 @@ class Manifest:
             )
             if manifest.checksum != job["checksum"]:
                 raise ValueError("the checksum differs")
-        except OptionError as error:
+        except UsageError as error:
             raise InputError(f"{path}: not the manifest that split wrote; split the input again") from error
         except InputError:
             raise

@@ -14,8 +14,8 @@ _MOST_FAULTS = 0.01  # inner stops and broken codons, per codon of the median ro
 def as_proteins(reference: Reference, alphabet: Alphabet, code: GeneticCode) -> Reference:
     """With a column for every three."""
     if alphabet is not NUCLEOTIDE:
-        raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
-    advice = "align it with --codon first, or leave --codon out"
+        raise InputError("the sequences are protein, but `codon` takes coding DNA or RNA")
+    advice = "align it with `codon` first, or leave `codon` out"
     if reference.width % 3:
         raise InputError(f"its {reference.width:,} columns are not whole codons; {advice}")
     letters = code.translated(reference.letters)

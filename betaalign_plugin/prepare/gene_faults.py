@@ -26,7 +26,7 @@ def report_faults(genes: Genes, warn: Warn) -> None:
     counts = np.array([sum(kind in _OF_WRONG_CODE for _, kind in own) for own in genes.faults])
     most = np.count_nonzero(sizes) / 2
     other_codes = _codes_without_stops(genes) if np.count_nonzero(counts) > most else []
-    advice = f"; most have an open frame in --genetic-code {some(list(map(str, other_codes)))}" if other_codes else ""
+    advice = f"; most have an open frame in `genetic_code` {some(list(map(str, other_codes)))}" if other_codes else ""
     # Frameshifts count too, since a reading of noncoding bases invents them to avoid some stops.
     riddled = (counts >= np.maximum(_FEWEST_FAULTS, sizes / _CODONS_PER_FAULT)) & list(map(bool, stops))
     has_gene = ((counts == 0) & (sizes >= max(_CODONS_PER_FAULT, np.median(sizes) / 2))).any()

@@ -56,7 +56,7 @@ class Intake:
         warn_of_oddities(records, warn)
         if alphabet is not NUCLEOTIDE:
             if self.genetic_code:
-                raise InputError("the sequences are protein, but --codon takes coding DNA or RNA")
+                raise InputError("the sequences are protein, but `codon` takes coding DNA or RNA")
             return Family(records, alphabet)
         found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction)
         advice = ""
@@ -64,7 +64,7 @@ class Intake:
             records = _turned(records, found, warn)
         elif found.against:
             advice = (
-                f"reversed against the other records: {some(_labels(records, found.against))}; use --adjust-direction"
+                f"reversed against the other records: {some(_labels(records, found.against))}; use `adjust_direction`"
             )
             warn(advice)
         if not self.genetic_code:
@@ -91,7 +91,7 @@ def _with_one_start(records: Sequence[Record], rotate: bool, warn: Warn) -> Sequ
     starts = find_rotations([NUCLEOTIDE.encode(record.letters) for record in records])
     labels = [f"{record_label(row, records[row].header)} at position {at + 1:,}" for row, at in starts.items()]
     if starts and not rotate:
-        warn(f"circular genomes, it seems, that have the others' start inside: {some(labels)}; use --rotate")
+        warn(f"circular genomes, it seems, that have the others' start inside: {some(labels)}; use `rotate`")
     if not (starts and rotate):
         return records
     warn(f"rotated to start as the others do: {some(labels, most=_LISTED_CHANGES)}")

@@ -79,7 +79,7 @@ def _alphabet(aligner: Aligner, parts: Sequence[Reference], names: Sequence[str]
             found[alphabet_of(part, aligner.intake.alphabet)] = name
     if len(found) > 1:
         kinds = " and ".join(f"{name} is {alphabet.name}" for alphabet, name in found.items())
-        raise InputError(f"{kinds}; if both are proteins, use --alphabet protein")
+        raise InputError(f"{kinds}; if both are proteins, use `alphabet` protein")
     return next(iter(found))
 
 

@@ -31,9 +31,9 @@ class Checkpoint:
 
     def check(self, resume: bool) -> None:
         if resume and not self.path.exists():
-            raise ModelError(f"{self.path}: no checkpoint to resume; leave out --resume to start anew")
+            raise ModelError(f"{self.path}: no checkpoint to resume; leave out `resume` to start anew")
         if not resume and self.path.exists():
-            raise ModelError(f"{self.path}: an unfinished run; add --resume to go on with it, or delete it")
+            raise ModelError(f"{self.path}: an unfinished run; add `resume` to go on with it, or delete it")
 
     def save(self, progress: Progress, tensors: Tensors) -> None:
         with binary_output(self.path) as stream:
@@ -43,7 +43,7 @@ class Checkpoint:
     def load(self) -> tuple[Progress, Tensors]:
         notes, tensors = unpack(self.path, "checkpoint", CHECKPOINT_FORMAT)
         if notes.pop("origin", None) != self.origin:
-            raise ModelError(f"{self.path}: made with other data, another seed or another --from")
+            raise ModelError(f"{self.path}: made with other data, another seed or another `from`")
         return Progress(**notes), tensors
 
     def write_log(self, progress: Progress) -> None:

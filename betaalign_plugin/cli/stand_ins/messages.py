@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from betaalign_plugin.cli import console
-from betaalign_plugin.errors import BetaAlignError
+from betaalign_plugin.errors import BetaAlignError, with_flags
 
 
 @contextmanager
@@ -12,6 +12,7 @@ def reworded(wording: Mapping[str, str], quiet: bool) -> Iterator[list[str]]:
     """Gives a list for warnings, which are told if the block ends well."""
 
     def reword(message: str) -> str:
+        message = with_flags(message)
         for ours, theirs in wording.items():
             message = message.replace(ours, theirs)
         return message

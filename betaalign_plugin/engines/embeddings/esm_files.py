@@ -45,7 +45,7 @@ class Weights:
                 ) from error
             raise ModelError(
                 f"{self.name} is not in the cache and cannot be downloaded from Hugging Face ({type(error).__name__}); "
-                "run `betaalign download -o DIR` where there is a network, and give --esm-dir DIR"
+                "run `betaalign download -o DIR` where there is a network, and give `esm_dir` DIR"
             ) from error
         return Path(paths[0]).parent
 

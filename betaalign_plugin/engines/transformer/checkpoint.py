@@ -140,7 +140,7 @@ def _dictionaries(settings: Settings, folders: list[Path]) -> tuple[Path, dict[s
             }
     raise ModelError(
         f"{paths[0].name} and {paths[1].name} are not in {' or '.join(map(str, folders))}; "
-        "give --data, the folder that fairseq-preprocess wrote"
+        "give `data`, the folder that fairseq-preprocess wrote"
     )
 
 

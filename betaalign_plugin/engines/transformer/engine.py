@@ -14,7 +14,7 @@ from betaalign_plugin.engines.engine import Engine, Request, Result
 from betaalign_plugin.engines.transformer.network import Network
 from betaalign_plugin.engines.transformer.translation import BEAM, translate
 from betaalign_plugin.engines.transformer.weights import Transformer, load_transformer
-from betaalign_plugin.errors import BetaAlignError, InputError, ModelError, OptionError, Warn
+from betaalign_plugin.errors import BetaAlignError, InputError, ModelError, UsageError, Warn
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import Family
 
@@ -37,7 +37,7 @@ class TransformerEngine(Engine):
 
     def check_options(self, **options: object) -> None:
         if given := [f"`{name}`" for name, value in options.items() if value is not None]:
-            raise OptionError(f"a transformer has no confidence, samples or tree, so it takes no {' or '.join(given)}")
+            raise UsageError(f"a transformer has no confidence, samples or tree, so it takes no {' or '.join(given)}")
 
     def align(self, family: Family, request: Request, warn: Warn) -> Result:
         problem, names = _problem(family), []

@@ -78,7 +78,7 @@ class Export:
                 examples = segments(rows, self.segment_size) if self.segment_size else [whole(rows)]
                 written = [(letters, self.source.write(letters), self.target.write(part)) for letters, part in examples]
                 if any(len(sentence) > _LONGEST_SENTENCE for _, *sentences in written for sentence in sentences):
-                    left_out[f"with over {_LONGEST_SENTENCE:,} tokens, which a small --segment-size avoids"] += 1
+                    left_out[f"with over {_LONGEST_SENTENCE:,} tokens, which a small `segment_size` avoids"] += 1
                     continue
                 turn, place = divmod(kept, _HELD_OUT_STEP)
                 split = SPLITS[min(place, 2) if turn < _MOST_HELD_OUT else 2]
