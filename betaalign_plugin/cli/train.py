@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.cli.console import say, warn
+from betaalign_plugin.engines.model import Model, load_model
 from betaalign_plugin.errors import ModelError, OutputError, ignore, require_extra, require_msasim
-
-if TYPE_CHECKING:
-    from betaalign_plugin.alphabet import Alphabet
-    from betaalign_plugin.engines.model import Model
+from betaalign_plugin.formats import check_distinct, check_writable, sequence_files
+from betaalign_plugin.formats.output import is_standard_output
+from betaalign_plugin.parallel import available_cores
 
 _DEFAULT_MINUTES = 10
 
@@ -65,9 +66,6 @@ def train(
     require_extra("train", "torch")
     require_msasim()
 
-    from betaalign_plugin.formats import check_distinct, check_writable, sequence_files
-    from betaalign_plugin.formats.output import is_standard_output
-    from betaalign_plugin.parallel import available_cores
     from betaalign_plugin.simulation import load_scenario
     from betaalign_plugin.training.checkpoint import Checkpoint, scenario_path
     from betaalign_plugin.training.data import Data
@@ -115,8 +113,7 @@ def train(
         say(f"{output}: column score {figures['column_score']:.4f} on {figures['families']} held-out draws{earlier}")
 
 
-def _starting_model(name: str, alphabet: "Alphabet") -> "Model":
-    from betaalign_plugin.engines.model import load_model
+def _starting_model(name: str, alphabet: Alphabet) -> Model:
 
     model = load_model(alphabet.name if name == "shipped" else name)
     if model.alphabet is not alphabet:

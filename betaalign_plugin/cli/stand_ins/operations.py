@@ -13,6 +13,7 @@ from betaalign_plugin.cli.stand_ins.letters import Restored, alignable
 from betaalign_plugin.engines.engine import Request, Result
 from betaalign_plugin.errors import InputError, Warn, ignore, located
 from betaalign_plugin.formats.letters import Row
+from betaalign_plugin.formats.reference import letter_table
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.direction import find_directions, reverse_complement
@@ -128,7 +129,6 @@ def _records(rows: Sequence[Row], turned: Container[int]) -> list[Record]:
 
 
 def _reference(rows: Sequence[Row], keep_empty_columns: bool = False) -> Reference:
-    from betaalign_plugin.formats.reference import letter_table
 
     if not any(row.strip("-") for _, row in rows):
         raise InputError("no record has any letters")
