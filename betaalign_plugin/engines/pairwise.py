@@ -4,20 +4,47 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes, Profile
+from betaalign_plugin.engines.features import table_of
 from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Substitution, distance_at
 
 # Gaps come in four kinds: short, long, huge, and huge at an end. A rate is the chance of one in a given row at a site.
+_SHORT, _LONG, _HUGE, _END = range(4)
 _CLOSING = 1 - np.array([*_kernel.EXTENSION, _kernel.EXTENSION[-1]])
 _FIRST_GAP_RATES = np.array([0.009, 0.005, 0.0001, 0.05])
 _USUAL_INDEL_RATES = np.array([0.05, 0.02])  # of short and long gaps, per substitution
-TRAITS = 8
+_USUAL_END_RATE = 0.02
+
+# The shipped networks were trained on features made with these, so a change needs new models.
+_INDEL_PSEUDOCOUNTS, _PSEUDO_EXPOSURE = np.array([1.4, 0.8]), 100  # the family's prior: so many gaps in so many changes
+_PAIR_PSEUDOCOUNT = 8  # gaps, at the rate that the family predicts for a pair
+_END_PSEUDOCOUNT, _PSEUDO_ENDS = 0.03, 10  # so many huge gaps at so many ends
+_HIGHEST_GAP_RATE = 0.04
+_HUGE_PER_LONG, _LEAST_HUGE_RATE = 0.02, 2e-5
+_LEAST_GAP_WEIGHT = 1e-7
+_REDUNDANCY = 2  # rows share their weight, less by e to this power for each mean distance between them
+
+
+class Traits(NamedTuple):
+    """What the network reads of a pair at any cursors. Offsets and scales only bring each near the range of -1 to 1."""
+
+    log_distance: ArrayLike
+    is_in_tree: ArrayLike  # whether the spanning tree joins the two
+    log_gap_rate: ArrayLike
+    coverage: ArrayLike  # the share of the first row that is matched
+    log_weight: ArrayLike  # of the second row
+    log_end_gap_rate: ArrayLike
+    log_long_per_short: ArrayLike  # of the family's indel rates
+    log_rows: ArrayLike
+
+
+TRAITS = len(Traits._fields)
 FEATURES = _kernel.CURSOR_FEATURES + TRAITS
 
 
@@ -28,7 +55,10 @@ class _Prior:
     exchange: float
 
 
-_PRIORS = {"nucleotide": _Prior(0.4, 25, 2), "protein": _Prior(1.1, 300, 8)}
+_PRIORS = {
+    "nucleotide": _Prior(first_distance=0.4, composition=25, exchange=2),
+    "protein": _Prior(first_distance=1.1, composition=300, exchange=8),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +131,20 @@ def estimate_family(
     pair_at = pair_at[np.ix_(order, order)]
     reordered, ordered = pair_at[first, second], [sequences[row] for row in order]
     square = _square(distances[reordered], rows)
-    weights = 1 / np.exp(-2 * square / distances.mean()).sum(axis=1)
+    weights = 1 / np.exp(-_REDUNDANCY * square / distances.mean()).sum(axis=1)
     weights /= weights.sum()
 
-    traits = np.empty((rows, rows, TRAITS), np.float32)
-    traits[..., 0] = np.log(distances)[pair_at] / 2 + 0.5
-    traits[..., 1] = np.bincount(tree, minlength=len(first))[pair_at]
-    traits[..., 2] = np.log(gap_rates[:, 0] + gap_rates[:, 1])[pair_at] / 2 + 2
-    traits[..., 3] = sites[pair_at] / lengths[order, None] * 2 - 1
-    traits[..., 4] = np.log(weights * rows)
-    traits[..., 5] = np.log(gap_rates[:, 3])[pair_at] / 2 + 2
-    traits[..., 6] = np.log(indel_rates[1] / indel_rates[0])
-    traits[..., 7] = np.log(rows) - 2
+    named = Traits(
+        log_distance=np.log(distances)[pair_at] / 2 + 0.5,
+        is_in_tree=np.bincount(tree, minlength=len(first))[pair_at],
+        log_gap_rate=np.log(gap_rates[:, _SHORT] + gap_rates[:, _LONG])[pair_at] / 2 + 2,
+        coverage=sites[pair_at] / lengths[order, None] * 2 - 1,
+        log_weight=np.log(weights * rows),
+        log_end_gap_rate=np.log(gap_rates[:, _END])[pair_at] / 2 + 2,
+        log_long_per_short=np.log(indel_rates[_LONG] / indel_rates[_SHORT]),
+        log_rows=np.log(rows) - 2,
+    )
+    traits = table_of(named, rows, rows)
 
     filled = [filled[row] for row in order]
     hmms = _family(ordered, filled, substitution, np.rint(places[reordered]).astype(np.intp), gap_rates[reordered])
@@ -121,21 +153,25 @@ def estimate_family(
 
 def usual_gap_weights(distances: NDArray[np.floating]) -> Floats:
     """Pairs by four, for a family whose own rates are not known."""
-    rates = np.minimum(np.outer(distances, _USUAL_INDEL_RATES), 0.04)
-    return np.asarray(np.column_stack([rates, 0.02 * rates[:, 1] + 2e-5, np.full(len(rates), 0.02)]) * _CLOSING)
+    rates = np.minimum(np.outer(distances, _USUAL_INDEL_RATES), _HIGHEST_GAP_RATE)
+    return np.asarray(np.column_stack([rates, _huge_rates(rates), np.full(len(rates), _USUAL_END_RATE)]) * _CLOSING)
 
 
 def _gap_rates(gaps: NDArray[np.float32], sites: Floats, distances: Floats, tree: Ints) -> tuple[Floats, Floats]:
     """The family's indel rates, and each pair's gap rates: its own counts, drawn towards what the family predicts."""
     exposure = 2 * sites[tree] @ distances[tree]
     seen = gaps[tree].sum(axis=0)
-    indel_rates = (seen[:2] + np.array([1.4, 0.8])) / (exposure + 100)
-    predicted = np.minimum(np.outer(distances, indel_rates), 0.04)
+    indel_rates = (seen[:_HUGE] + _INDEL_PSEUDOCOUNTS) / (exposure + _PSEUDO_EXPOSURE)
+    predicted = np.minimum(np.outer(distances, indel_rates), _HIGHEST_GAP_RATE)
     rates = np.empty((len(gaps), 4))
-    rates[:, :2] = (gaps[:, :2] + 8) / (2 * sites[:, None] + 8 / predicted)
-    rates[:, 2] = 0.02 * rates[:, 1] + 2e-5
-    rates[:, 3] = rates[:, 1] + (seen[3] + gaps[:, 3] + 0.03) / (4 * len(tree) + 10)
+    rates[:, :_HUGE] = (gaps[:, :_HUGE] + _PAIR_PSEUDOCOUNT) / (2 * sites[:, None] + _PAIR_PSEUDOCOUNT / predicted)
+    rates[:, _HUGE] = _huge_rates(rates)
+    rates[:, _END] = rates[:, _LONG] + (seen[_END] + gaps[:, _END] + _END_PSEUDOCOUNT) / (4 * len(tree) + _PSEUDO_ENDS)
     return indel_rates, rates
+
+
+def _huge_rates(rates: NDArray[np.floating]) -> NDArray[np.floating]:
+    return _HUGE_PER_LONG * rates[:, _LONG] + _LEAST_HUGE_RATE
 
 
 def _family(
@@ -145,7 +181,8 @@ def _family(
     tables: Ints,
     gap_rates: Floats,
 ) -> _kernel.PairHmms:
-    return _kernel.PairHmms(sequences, profiles, substitution.odds, tables, np.clip(gap_rates * _CLOSING, 1e-7, 1))
+    gap_weights = np.clip(gap_rates * _CLOSING, _LEAST_GAP_WEIGHT, 1)
+    return _kernel.PairHmms(sequences, profiles, substitution.odds, tables, gap_weights)
 
 
 @cache

@@ -19,7 +19,13 @@ from betaalign_plugin.parallel import Work
 _AUTOMATIC_SIZE = 500
 _REACH = 50  # letters on each side of a planned cut that are aligned to find a good one
 _MARGIN = 4  # columns on each side of a cut that should be sure too
-_SURE = 0.8
+_SURE = 0.8  # the confidence from which a cut is kept
+_OVERLONG = 1.4  # times the size of a segment, past which rows are cut
+_WIDEST_WINDOW = 6 * _REACH  # a row with more letters around a planned cut has a long insertion there
+_LEAST_CONFIDENCE = 1e-3
+# Added to a column's doubt, which is minus the logarithm of its confidence.
+_GAPPED_DOUBT = 0.5
+_OFF_CENTRE_DOUBT = 0.02  # at either end of the window's middle
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Segmenter:
         return on_distinct(rows, draws, align_distinct)
 
     def is_long(self, rows: Sequence[Row]) -> bool:
-        return max(map(len, rows)) > min(1.4 * (self.size or np.inf), DECODER_LENGTH)
+        return max(map(len, rows)) > min(_OVERLONG * (self.size or np.inf), DECODER_LENGTH)
 
     def cuts(self, rows: Sequence[Row], work: Work) -> list[Ints]:
         """One or more sets of cursors, at about even steps along the row with the most known letters.
@@ -82,19 +88,19 @@ class Segmenter:
     def _best_cut(
         self, rows: Sequence[Row], centre: int, starts: Ints, middles: Ints, stops: Ints
     ) -> tuple[float, Ints]:
-        if (stops - starts).max() > 6 * _REACH:
+        if (stops - starts).max() > _WIDEST_WINDOW:
             return 0, middles
         window = [row[start:stop] for row, start, stop in zip(rows, starts, stops, strict=True)]
         decoded = Segmenter(self.decoder).align(window, Work())
         present = decoded.layout.present()
         # A gap that spans a cut is seen as two, so the fullest columns are best. None need be gap-free.
         depth = present.sum(axis=0)
-        doubt = -np.log(np.maximum(decoded.confidence, 1e-3)) + 0.5 * (depth < depth.max())
+        doubt = -np.log(np.maximum(decoded.confidence, _LEAST_CONFIDENCE)) + _GAPPED_DOUBT * (depth < depth.max())
         kernel = np.ones(2 * _MARGIN) / _MARGIN
         doubt = np.convolve(doubt, kernel)[_MARGIN - 1 :][: len(doubt)]
         # The window's ends are not true ends, so its middle is the part to trust.
         inner = decoded.layout.columns[centre][len(window[centre]) // 4 : -(len(window[centre]) // 4)]
-        best = (doubt[inner] + 0.02 * np.abs(np.linspace(-1, 1, len(inner)))).argmin()
+        best = (doubt[inner] + _OFF_CENTRE_DOUBT * np.abs(np.linspace(-1, 1, len(inner)))).argmin()
         return float(np.exp(-doubt[inner[best]])), starts + present[:, : inner[best]].sum(axis=1)
 
 

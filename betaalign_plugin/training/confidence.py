@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import nn
 
 from betaalign_plugin import _kernel
-from betaalign_plugin.engines.decoder.candidates import EVIDENCE, propose
+from betaalign_plugin.engines.decoder.candidates import EVIDENCE, Evidence, propose
 from betaalign_plugin.engines.pairwise import fit_family
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.training.data import Truth
@@ -28,8 +28,9 @@ class Cases(NamedTuple):
 def new_confidence_model(evidence: int = EVIDENCE) -> nn.Sequential:
     """It starts out trusting a column's posterior, so that a model can align before its confidence model is fitted."""
     first, second, last = nn.Linear(evidence, _WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, 1)
+    posterior = Evidence._fields.index("posterior")
     with torch.no_grad():
-        for layer, source, weight, bias in [(first, 1, 1, 0), (second, 0, 1, 0), (last, 0, 6, -3)]:
+        for layer, source, weight, bias in [(first, posterior, 1, 0), (second, 0, 1, 0), (last, 0, 6, -3)]:
             layer.weight[0], layer.bias[0] = 0, bias
             layer.weight[0, source] = weight
     return nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last)
@@ -41,7 +42,8 @@ def cases_of(truth: Truth, substitution: Substitution, network: _kernel.Network,
     samples = int(2 ** rng.uniform(0, 6)) if rng.random() < 0.15 else None
     candidates = propose(fit, network, samples, 0)
     places = candidates.graph.places[candidates.graph.columns[0]]
-    interest = np.clip(4 * candidates.evidence[:, :2].max(axis=1) + candidates.evidence[:, 10], 0.1, 1)
+    evidence = Evidence(*candidates.evidence.T)
+    interest = np.clip(4 * np.maximum(evidence.share, evidence.posterior) + evidence.is_progressive, 0.1, 1)
     kept = rng.random(len(places)) < interest * min(1, _MOST_CASES / interest.sum())
     right = truth.holds(places[kept][:, fit.order.argsort()])
     return Cases(candidates.evidence[kept], right, 1 / interest[kept])

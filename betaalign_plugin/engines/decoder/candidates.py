@@ -2,18 +2,49 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import GAP, Index
 from betaalign_plugin.engines.decoder.graph import Graph
 from betaalign_plugin.engines.decoder.lattice import Lattice, sample_lattice
+from betaalign_plugin.engines.features import table_of
 from betaalign_plugin.engines.pairwise import Fit
 from betaalign_plugin.engines.substitution import Floats, Ints
 
-EVIDENCE = 23
+
+class Evidence(NamedTuple):
+    """What the confidence model reads of a column. Offsets and scales only bring each near the range of -1 to 1."""
+
+    share: ArrayLike  # of the samples
+    posterior: ArrayLike  # after rescoring on trees
+    mean_pair: ArrayLike  # of the pairwise posteriors, as in `support_of`
+    weakest_pair: ArrayLike
+    share_logit: ArrayLike
+    posterior_logit: ArrayLike
+    mean_pair_logit: ArrayLike
+    weakest_pair_logit: ArrayLike
+    mean_broken_pair: ArrayLike
+    strongest_broken_pair: ArrayLike
+    is_progressive: ArrayLike  # whether the progressive alignment has it
+    occupancy: ArrayLike
+    is_full: ArrayLike
+    is_single: ArrayLike
+    log_rows: ArrayLike  # from here on, the same for all columns
+    sharpness: ArrayLike
+    log_samples: ArrayLike
+    log_distance: ArrayLike
+    log_short_indel_rate: ArrayLike
+    log_long_indel_rate: ArrayLike
+    progressive_posterior: ArrayLike  # the mean of that alignment's columns
+    pair_shortfall: ArrayLike  # of the samples' expected SP score, against that alignment's
+    rescoring_shift: ArrayLike  # how far the trees moved the shares
+
+
+EVIDENCE = len(Evidence._fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,26 +67,38 @@ def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, 
     sampled, built = columns[: len(lattice.shares)], columns[len(lattice.shares) :]
 
     depth, together, support = support_of(fit, graph.places[examples])
-    evidence = np.empty((EVIDENCE, len(examples)), np.float32)
-    evidence[0] = np.bincount(sampled, lattice.shares, len(examples))
-    evidence[1] = np.bincount(sampled, lattice.posteriors, len(examples))
-    evidence[2:4] = support[:2]
-    evidence[4:8] = np.log((evidence[:4] + 0.002) / np.maximum(1.002 - evidence[:4], 0.002)) / 4
-    evidence[8:10] = support[2:]
-    evidence[10] = np.bincount(built, minlength=len(examples))
-    evidence[11:14] = depth / rows, depth == rows, depth == 1
-    # The samples are less to be trusted where they disagree with the pairs, as in families unlike any simulation.
-    evidence[14:].T[:] = (
-        math.log(rows) - 2,
-        4 * sharpness - 3,
-        math.log(samples) / 2 - 2,
-        math.log(fit.distances.mean()),
-        *np.log(fit.indel_rates) + 4.5,
-        4 * evidence[1, built].mean() - 3,
-        math.log(1.002 - min((evidence[1] @ together + 1) / (together[built].sum() + 1), 1)) / 2 + 1.5,
-        math.log(np.abs(evidence[0] - evidence[1]).sum() / len(built) + 0.002) / 2 + 1.5,
+    weights = [np.bincount(sampled, of_edges, len(examples)) for of_edges in (lattice.shares, lattice.posteriors)]
+    chances = np.array([*weights, *support[:2]], np.float32)
+    share, posterior = chances[:2]
+    logits = np.log((chances + 0.002) / np.maximum(1.002 - chances, 0.002)) / 4
+    short_rate, long_rate = np.log(fit.indel_rates) + 4.5
+    evidence = Evidence(
+        share=share,
+        posterior=posterior,
+        mean_pair=support[0],
+        weakest_pair=support[1],
+        share_logit=logits[0],
+        posterior_logit=logits[1],
+        mean_pair_logit=logits[2],
+        weakest_pair_logit=logits[3],
+        mean_broken_pair=support[2],
+        strongest_broken_pair=support[3],
+        is_progressive=np.bincount(built, minlength=len(examples)),
+        occupancy=depth / rows,
+        is_full=depth == rows,
+        is_single=depth == 1,
+        log_rows=math.log(rows) - 2,
+        sharpness=4 * sharpness - 3,
+        log_samples=math.log(samples) / 2 - 2,
+        log_distance=math.log(fit.distances.mean()),
+        log_short_indel_rate=short_rate,
+        log_long_indel_rate=long_rate,
+        # The samples are less to be trusted where they disagree with the pairs, as in families unlike any simulation.
+        progressive_posterior=4 * posterior[built].mean() - 3,
+        pair_shortfall=math.log(1.002 - min((posterior @ together + 1) / (together[built].sum() + 1), 1)) / 2 + 1.5,
+        rescoring_shift=math.log(np.abs(share - posterior).sum() / len(built) + 0.002) / 2 + 1.5,
     )
-    return Candidates(lattice, graph, evidence.T, pair_shares(fit, together))
+    return Candidates(lattice, graph, table_of(evidence, len(examples)), pair_shares(fit, together))
 
 
 def support_of(fit: Fit, places: Index) -> tuple[Ints, NDArray[np.float32], Floats]:
