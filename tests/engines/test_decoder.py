@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.scoring import correct_columns, score
 
@@ -78,8 +81,13 @@ def test_the_ensemble_holds_different_valid_alignments(simulated, keys):
     assert list(result.alignment.rows()) == list(aligner.align(records).alignment.rows())
 
 
-def test_pooled_models_average_their_confidence(aligned, simulated):
+def test_pooled_models_average_their_confidence(aligned, simulated, tmp_path):
+    model, path = load_model("protein"), tmp_path / "doubter.safetensors"
+    doubter = replace(model, tensors={**model.tensors, "judge.4.bias": model.tensors["judge.4.bias"] - 9})
+    path.write_bytes(doubter.to_bytes())
     records = simulated("protein", rows=5).records
-    one, two = aligned(records, model=["protein"]), aligned(records, model=["protein", "protein"])
-    assert score(two, one).cs > 0.9
-    assert two.confidence.mean() == pytest.approx(one.confidence.mean(), abs=0.02)
+    sure, unsure, pooled = (
+        aligned(records, model=models).confidence.mean() for models in (["protein"], [path], ["protein", path])
+    )
+    assert sure > unsure + 0.2
+    assert pooled == pytest.approx((sure + unsure) / 2, abs=0.02)

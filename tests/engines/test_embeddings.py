@@ -95,7 +95,7 @@ def test_many_rows_are_merged_alike_on_any_threads(aligned, mutated, alphabet, s
     assert (list(one.rows()), one.confidence.tolist()) == (list(three.rows()), three.confidence.tolist())
 
 
-def test_a_panel_aligns_what_close_relatives_alone_share(aligned, letters, mutated):
+def test_a_large_remote_family_aligns_what_close_relatives_alone_share(aligned, letters, mutated):
     loop = letters(40, PROTEIN.states)
     family = [mutated(row[:60], 0.3, PROTEIN.states) + row[60:] for row in GLOBINS for _ in range(58)]
     family += [family[0][:115] + own + family[0][115:] for own in (loop, loop[:20] + "W" + loop[20:])]

@@ -64,6 +64,17 @@ def test_embeddings_of_a_wrong_shape_are_refused(family, shape):
         family[0].hmms.with_embeddings([np.zeros(shape)] * 3, 1)
 
 
+def test_rows_that_are_never_compared_meet_through_an_intermediate():
+    whole = np.random.default_rng(0).integers(4, size=60)
+    rows, odds = [whole, whole[:35], whole[20:], whole[35:]], 3.6 * np.eye(4)[None] + 0.1
+    # The last three pairs are the joins. Row 3 joins by a pair with row 1, with which it shares nothing.
+    pairs = [(1, 0), (2, 0), (3, 0), (1, 2), (1, 3), (1, 0)]
+    gaps = np.tile([1e-3, 1e-3, 1e-4, 0.1], (6, 1))
+    hmms = _kernel.PairHmms(rows, [np.eye(4)[row] for row in rows], odds, [0] * 6, gaps, pairs)
+    columns, _, _ = hmms.align_by_consistency(np.ones(4), 1)
+    assert columns[3].tolist() == columns[2][15:].tolist() == columns[0][35:].tolist()
+
+
 def all_structures(weights):
     length, span = weights.shape
 

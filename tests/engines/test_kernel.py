@@ -58,6 +58,30 @@ def test_trees_favour_the_column_that_needs_no_change():
     assert lattice.graph.places[np.argmax(lattice.posteriors * gapped)].max() == 5
 
 
+def most_expected_pairs(gains):
+    best = np.zeros(np.add(gains.shape, 1))
+    for i, j in np.ndindex(gains.shape):
+        best[i + 1, j + 1] = max(best[i, j] + gains[i, j], best[i, j + 1], best[i + 1, j])
+    return best[-1, -1]
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("rows", [2, 3, 4])
+def test_the_last_progressive_join_has_the_most_expected_pairs(rows, seed):
+    rng = np.random.default_rng(seed)
+    root = rng.integers(4, size=30, dtype=np.uint8)
+    fit = fit_family([root[rng.random(30) < 0.8] for _ in range(rows)], MODEL.substitution)
+    # In this ladder, the last row joins last, and its branch is the last to be realigned.
+    ladder = np.maximum.outer(np.arange(rows), np.arange(rows))
+    present = fit.pairwise.progressive(ladder)[:, None] >> np.arange(rows) & 1 > 0
+    assert present.sum(axis=0).tolist() == list(map(len, fit.sequences))
+    others = present[:, :-1].any(axis=1)
+    gains = np.zeros((len(present), len(fit.sequences[-1])))
+    for row in range(rows - 1):
+        gains[present[:, row]] += fit.weights[row] * fit.pairwise.posteriors(row, rows - 1, True)
+    assert np.trace(gains[present[:, -1]]) == pytest.approx(most_expected_pairs(gains[others]), rel=1e-5)
+
+
 def smith_waterman(a, b, scores, gap_open, gap_extend):
     best, down, across = np.zeros((3, len(a) + 1, len(b) + 1), int)
     for i, j in itertools.product(range(len(a)), range(len(b))):

@@ -11,6 +11,7 @@ from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.prepare.direction import reverse_complement
 from betaalign_plugin.scoring import correct_columns, score
+from tests.sequences import drawn
 
 SHAPES = [
     *(("nucleotide", rows, length) for rows, length in [(2, 300), (24, 300), (25, 300), (5, 1950), (5, 2100)]),
@@ -169,3 +170,10 @@ def test_any_mix_of_pieces_and_runs_gets_a_valid_alignment_in_any_order(aligned,
     rows = data.draw(st.lists(st.lists(part, min_size=1, max_size=4).map("".join), min_size=1, max_size=7))
     rows_back = list(aligned(rows[::-1], threads=2, alphabet="dna").rows())
     assert rows_back == list(aligned(rows, alphabet="dna").rows())[::-1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_piece_that_fits_two_tandem_copies_is_not_split_between_them(aligned, seed):
+    left, unit, right = (drawn(length, 3 * seed + part) for part, length in enumerate((200, 100, 200)))
+    piece = aligned([left + 2 * unit + right, unit[10:90]]).layout.columns[1]
+    assert piece.tolist() in (list(range(210, 290)), list(range(310, 390)))
