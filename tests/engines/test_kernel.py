@@ -143,7 +143,7 @@ def valid_calls():
     family = [SEQUENCES, profiles, substitution.odds, np.zeros(3, int), np.full((3, 4), 0.01)]
     tensors = part(MODEL.tensors, "network")
 
-    def align_pair(*arguments):
+    def sample_pairs(*arguments):
         family = _kernel.PairHmms(*arguments[:5])
         family.expected_events(2)
         _kernel.PairwisePosteriors(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
@@ -166,7 +166,7 @@ def valid_calls():
         (learn, [[np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences], 0.6, present.T]),
         (_kernel.pair_probabilities, [np.full((12, 9), 5.0)]),
         (_kernel.log_structures, [np.full((7, 9), 5.0)]),
-        (align_pair, [*family, np.full(3, 1 / 3), np.zeros((3, 3, FEATURES - _kernel.CURSOR_FEATURES))]),
+        (sample_pairs, [*family, np.full(3, 1 / 3), np.zeros((3, 3, FEATURES - _kernel.CURSOR_FEATURES))]),
         (
             lambda *arrays: FIT.pairwise.sample(_kernel.Network(dict(zip(tensors, arrays, strict=True))), 3, 0, 0),
             list(tensors.values()),
