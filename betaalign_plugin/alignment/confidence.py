@@ -47,7 +47,7 @@ class Tally:
             total[columns] += counts
 
     def add_rows(self, columns: Sequence[Places], certainty: Sequence[Singles]) -> None:
-        for rows in _batches(columns):
+        for rows in batches_of(columns):
             self.add(np.concatenate(columns[rows]), np.concatenate(certainty[rows]))
 
     def of_columns(self, rows: int) -> ColumnScores:
@@ -70,6 +70,7 @@ def certainty_from(confidence: Sequence[Singles], columns: Sequence[Places], wid
     return [np.minimum(own * scale[places], 1) for own, places in zip(confidence, columns, strict=True)]  # type: ignore[index]
 
 
-def _batches(rows: Sequence[Places]) -> Iterator[slice]:
+def batches_of(rows: Sequence[Places]) -> Iterator[slice]:
+    """Of about a million residues each."""
     step = 1 + _BATCH_LETTERS * len(rows) // (1 + sum(map(len, rows)))
     return (slice(start, start + step) for start in range(0, len(rows), step))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment.confidence import Singles, certainty_from
+from betaalign_plugin.alignment.confidence import Singles, batches_of, certainty_from
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats, Ints
 
@@ -34,7 +34,10 @@ class Draft:
         return len(self.confidence)
 
     def depth(self) -> Ints:
-        return np.bincount(np.concatenate(list(self.columns.values())), minlength=self.width)
+        rows, depth = list(self.columns.values()), np.zeros(self.width, np.intp)
+        for batch in batches_of(rows):
+            depth += np.bincount(np.concatenate(rows[batch]), minlength=self.width)
+        return depth
 
     def counts(self, rows: Sequence[Row], codes: int) -> NDArray[np.int32]:
         """Columns by codes."""

@@ -49,7 +49,6 @@ class Merged:
     clade: Clade
     layout: Layout  # where the columns of each part went
     agreement: list[Singles]  # for those, the confidence in that
-    outside: list[Singles]  # and the residues of other parts that they met
 
 
 def align_clades(
@@ -88,7 +87,8 @@ def align_along(
         levels[heights[node]].append(node)
 
     clades: dict[int, Clade] = {}
-    merges: dict[int, tuple[Layout, list[Singles], list[Singles]]] = {}
+    merges: dict[int, tuple[Layout, list[Singles]]] = {}
+    depth_of = {row: leaf.depth for row, leaf in enumerate(rows) if isinstance(leaf, Clade)}
 
     def merge_node(node: int, share: Work) -> tuple[Merged, dict[int, int]]:
         crown, depths = tree.subtree(node, plan[node])
@@ -97,7 +97,8 @@ def align_along(
 
     for height in sorted(levels):
         for node, (merged, plan[node]) in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
-            clades[node], merges[node] = merged.clade, (merged.layout, merged.agreement, merged.outside)
+            clades[node], merges[node] = merged.clade, (merged.layout, merged.agreement)
+            depth_of[node] = merged.clade.depth
             work.progress("clades", len(merges), len(nodes))
 
     # From the root down: where each column ends up, and how many of its partners outside its clade are right.
@@ -105,13 +106,15 @@ def align_along(
     places = {tree.root: np.arange(len(root.confidence), dtype=np.int32)}
     right = {tree.root: np.full(len(root.confidence), _ALONE, np.float32)}
     for node in nodes:
-        own, beyond, (layout, agreement, outside) = places.pop(node), right.pop(node), merges.pop(node)
-        for part, columns, sureness, met in zip(plan[node], layout.columns, agreement, outside, strict=True):
-            places[part], right[part] = own[columns], sureness * (met + beyond[columns])
-    residues = []
-    for row, leaf in enumerate(rows):
-        inside = np.float32(leaf.depth - 1 if isinstance(leaf, Clade) else 0)
-        residues.append((right.pop(row) + inside) / np.float32(root.depth[places[row]] - 1 + _ALONE))
+        own, beyond, (layout, agreement) = places.pop(node), right.pop(node), merges.pop(node)
+        beyond += depth_of.pop(node)
+        for part, columns, sureness in zip(plan[node], layout.columns, agreement, strict=True):
+            sureness *= beyond[columns] - depth_of.get(part, 1)
+            places[part], right[part] = own[columns], sureness
+    for row in range(len(rows)):
+        right[row] += depth_of.get(row, 1) - 1
+        right[row] /= root.depth[places[row]] - 1 + _ALONE
+    residues = [right[row] for row in range(len(rows))]
     return Decoded(Layout([places[row] for row in range(len(rows))], len(root.confidence)), root.confidence, residues)
 
 
@@ -127,7 +130,6 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
         residues[columns] += part.depth
         agreement.append(np.ones(len(columns), np.float32))
         agreement[-1][part.columns] = sureness
-    outside = [residues[columns] - np.float32(part.depth) for part, columns in zip(parts, layout.columns, strict=True)]
 
     states = len(alphabet.states)
     counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
@@ -141,9 +143,7 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
     profile = (counts[kept] / held[kept, None]).astype(np.float32)
     row = Row(alphabet.consensus(profile), profile)
-    return Merged(
-        Clade(size, row, widened[kept], held[kept], reached[kept], confidence, residues), layout, agreement, outside
-    )
+    return Merged(Clade(size, row, widened[kept], held[kept], reached[kept], confidence, residues), layout, agreement)
 
 
 def _as_clade(leaf: Row | Clade) -> Clade:
