@@ -42,7 +42,7 @@ def merge(bench: Bench) -> Table:
 
     def row(aligner: str, tests: list[Alignment | None], cpu_seconds: float) -> tuple[str, ...]:
         sp = fmean(sp_across(test, truth) if test else 0 for test, truth in zip(tests, truths, strict=True))
-        return f"`{aligner}`", noting_failures(f"{sp:.3f}", tests.count(None)), seconds(cpu_seconds)
+        return f"`{aligner}`", noting_failures(f"{sp:.5f}", tests.count(None)), seconds(cpu_seconds)
 
     yield "Aligner", "SP across the halves", "CPU s"
     finished = bench.call("merge", odd, even, "-o", output)

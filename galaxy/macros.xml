@@ -1,6 +1,6 @@
 <macros>
     <token name="@TOOL_VERSION@">0.3.0</token>
-    <token name="@VERSION_SUFFIX@">2</token>
+    <token name="@VERSION_SUFFIX@">0</token>
     <token name="@PROFILE@">25.1</token>
     <token name="@ALIGNMENT_FORMATS@">fasta,fasta.gz,fasta.bz2,stockholm,a2m,clustal,phylip,nex,nexus</token>
     <token name="@SEQUENCE_FORMATS@">@ALIGNMENT_FORMATS@,genbank,genbank.gz,embl</token>
