@@ -3,7 +3,7 @@ process BETAALIGN_MAFFT {
     label 'process_low'
 
     conda "${moduleDir}/environment.yml"
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', 'betaalign')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', 'betaalign')}"
 
     input:
     tuple val(meta), path(fasta, stageAs: 'input/*')

@@ -3,7 +3,7 @@ process BETAALIGN_MERGE {
     label 'process_low'
 
     conda "${moduleDir}/${task.ext.esm ? '../download/' : ''}environment.yml"
-    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.1.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
+    container "${(task.ext.image ?: 'betaalign.invalid/{name}:0.3.0').replace('{name}', task.ext.esm ? 'betaalign-train' : 'betaalign')}"
 
     input:
     tuple val(meta), path(alignments, stageAs: 'input?/*', arity: '2..*')
