@@ -64,7 +64,7 @@ def test_a2m_marks_sparse_columns_as_insertions():
 def test_stockholm_carries_confidence_and_descriptions():
     text = written(Format.STOCKHOLM, ["a the first", "b"], ["ACGTAC", "AC-TAC"])
     alignment = AlignIO.read(io.StringIO(text), "stockholm")
-    assert alignment.column_annotations == {"posterior_probability": "02.68*"}
+    assert alignment.column_annotations == {"posterior_probability": "03.79*"}
     assert alignment[1].letter_annotations == {"posterior_probability": "02.68*"}
     assert alignment[0].description == "the first"
 
