@@ -1,20 +1,14 @@
 """New sequences, read and checked a few at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import FOREIGN, NUCLEOTIDE, Alphabet
-from betaalign_plugin.errors import InputError, LimitError, Warn, ignore, quoted, record_label
-from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
+from betaalign_plugin.errors import InputError, LimitError, quoted, record_label
+from betaalign_plugin.formats import check_letters, infer_alphabet
 from betaalign_plugin.formats.letters import Row
-from betaalign_plugin.formats.reading import rows_in
-from betaalign_plugin.formats.text import read_chunks
-
-ANY_NUMBER = Limits(rows=10**15, length=10_000_000, letters=10**18)
 
 
 class Chunk(NamedTuple):
@@ -34,11 +28,6 @@ def alphabet_of(reference: Reference, stated: Alphabet | None = None) -> Alphabe
     if stated:
         check_letters(reference.records, stated)
     return stated or infer_alphabet(reference.records)
-
-
-def stream_rows(path: Path, warn: Warn = ignore, limits: Limits = ANY_NUMBER) -> Iterator[Row]:
-    with closing(read_chunks(path, limits)) as text:
-        yield from rows_in(text, limits, warn)
 
 
 def chunks_of(rows: Iterable[Row], size: ChunkSize, alphabet: Alphabet, guess: bool) -> Iterator[Chunk]:

@@ -16,7 +16,7 @@ def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]],
     """An aligner stacks whatever is too short to show homology, so it gets one group of relatives at a time."""
     columns, width = dict[str, Columns](), 0
     for group in _groups(texts, states):
-        layout = align(group) if group[1:] else Layout.of(np.ones((1, len(group[0])), bool))
+        layout = align(group) if group[1:] else Layout.gapless(1, len(group[0]))
         columns |= {text: width + own for text, own in zip(group, layout.columns, strict=True)}
         width += layout.width
     return Layout([columns[text] for text in texts], width)

@@ -21,8 +21,8 @@ from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes
 from betaalign_plugin.engines.draft import INSERTED, Columns
 from betaalign_plugin.engines.given import SAMPLE_ROWS, draft_of, placer_for, sample_of
 from betaalign_plugin.engines.growth import grow
-from betaalign_plugin.engines.placement import Placement, Placements, Profile
-from betaalign_plugin.engines.relatedness import RELATED_BITS, is_telling
+from betaalign_plugin.engines.placement import Placements, Profile
+from betaalign_plugin.engines.relatedness import is_telling
 from betaalign_plugin.engines.routes import Job
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
@@ -47,17 +47,15 @@ class Adder(Placing):
         phases = np.full(reference.width, -1, np.int8) if reference.phases is None else reference.phases
         self._placer = placer = placer_for(rows, self._given_rows, models, work, phases)
         draft = draft_of(columns, reference.width)
-        draft = grow(draft, placer.plan.placed, placer, self._fits)[0]
+        draft = grow(draft, placer.plan.placed, placer, lambda found: found.related)[0]
         self._draft = draft.among([0, *placer.similarity.shuffled(np.fromiter(draft.columns, np.intp)[1:]).tolist()])
         self._profile = Profile(placer, self._draft, 1 + sum(map(len, first)) if len(first) < SAMPLE_ROWS else np.inf)
-        self._rare = self._draft.occupancy(rows) < 0.5
         self.given = np.zeros(draft.width, bool)
         self.given[draft.given] = True
+        self._rare = ~self.given if self._given_rows == 1 else self._draft.occupancy(rows) < 0.5
         lone = np.where(~self.given & (self._draft.depth() == 1), np.arange(draft.width, dtype=np.int32), INSERTED)
         self._brought = {row: lone[own] for row, own in self._draft.columns.items() if lone[own].max() != INSERTED}
         self.route = "placement+embeddings" if placer.embedder else "placement"
-        if self._given_rows == 1:
-            self._rare = ~self.given
 
     def place(self, chunk: Chunk, draws: int, work: Work) -> Block:
         codes = self._encoded(chunk.sequences)
@@ -87,16 +85,13 @@ class Adder(Placing):
         letters = as_bytes("".join(chunk.sequences))
         return Block(chunk.headers, lengths, letters, slots, certainty, bits, related, doubts)
 
-    def _fits(self, found: Placement) -> bool:
-        return found.bits >= RELATED_BITS or found.significant
-
     def _settle(self, found: Placements, rows: Sequence[Row]) -> NDArray[np.bool_]:
         """Say which rows are related. A copy of a row of the reference gets its columns, and a stranger none.
 
         A remote protein gets the benefit of the doubt, as does a sequence that is too short to show homology.
         """
         is_copy = found.rows < self._given_rows
-        related = (found.bits >= RELATED_BITS) | found.significant | is_copy
+        related = found.related | is_copy
         for number in np.flatnonzero(np.isin(found.rows, list(self._brought))).tolist():
             own = slice(*found.starts[number : number + 2])
             found.columns[own] = with_own_columns(found.columns[own], self._brought[found.rows[number]])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from betaalign_plugin.adding.chunks import ANY_NUMBER, Chunk, ChunkSize, alphabet_of, chunks_of
+from betaalign_plugin.adding.chunks import Chunk, ChunkSize, alphabet_of, chunks_of
 from betaalign_plugin.adding.genes import GeneAdder
 from betaalign_plugin.adding.placement import Adder
 from betaalign_plugin.adding.strands import Stranded
@@ -21,6 +21,7 @@ from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.engines.given import SAMPLE_LETTERS, SAMPLE_ROWS
 from betaalign_plugin.errors import Mentions, Warn, quoted, record_label
 from betaalign_plugin.formats.letters import Row
+from betaalign_plugin.formats.limits import ANY_NUMBER
 from betaalign_plugin.formats.names import split_header
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.codon_alignments import as_proteins

@@ -36,6 +36,10 @@ class Layout:
         numbers = np.arange(present.shape[1], dtype=np.int32)
         return cls([numbers[row] for row in present], len(numbers))
 
+    @classmethod
+    def gapless(cls, rows: int, width: int) -> Self:
+        return cls.of(np.ones((rows, width), bool))
+
     def present(self) -> NDArray[np.bool_]:
         table = np.zeros((len(self.columns), self.width), bool)
         for row, columns in zip(table, self.columns, strict=True):
@@ -113,7 +117,7 @@ class Alignment:
         records: list[Record] = []
         columns, used = [], np.zeros(0, bool)
         for header, row in pairs:
-            present = np.frombuffer(row.encode("ascii"), np.uint8) != _DASH
+            present = as_bytes(row) != _DASH
             used = used | present if records else present
             records.append(Record(header, without_gaps(row)))
             columns.append(np.flatnonzero(present).astype(np.int32))
@@ -162,7 +166,7 @@ class Alignment:
         for record, columns in zip(self.records, self.layout.columns, strict=True):
             first, last = columns.searchsorted(bounds)
             row = np.full(stop - start, _DASH, np.uint8)
-            row[columns[first:last] - start] = np.frombuffer(record.letters[first:last].encode("ascii"), np.uint8)
+            row[columns[first:last] - start] = as_bytes(record.letters[first:last])
             yield row.tobytes().decode("ascii")
 
 

@@ -9,7 +9,6 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from betaalign_plugin.adding import products
-from betaalign_plugin.adding.chunks import ANY_NUMBER, stream_rows
 from betaalign_plugin.adding.products import Request, alphabet_for
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.cli.jobs import Inputs, Job
@@ -17,6 +16,8 @@ from betaalign_plugin.cli.options import with_align_options
 from betaalign_plugin.cli.runs import Run, with_run
 from betaalign_plugin.engines.engine import DEFAULT_DRAWS
 from betaalign_plugin.errors import Warn, located
+from betaalign_plugin.formats.limits import ANY_NUMBER
+from betaalign_plugin.formats.reading import stream_rows
 from betaalign_plugin.formats.reference import read_reference
 from betaalign_plugin.formats.text import input_name
 from betaalign_plugin.options import ADD_OPTIONS, AlignOptions

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from betaalign_plugin import guiding
-from betaalign_plugin.adding.chunks import ANY_NUMBER, alphabet_of, stream_rows
+from betaalign_plugin.adding.chunks import alphabet_of
 from betaalign_plugin.adding.products import Request, added_by
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import Alphabet
@@ -21,6 +21,8 @@ from betaalign_plugin.cli.runs import Run, with_run
 from betaalign_plugin.cli.summary import Outcome, failure_summarised, write_summary
 from betaalign_plugin.errors import ModelError, Warn, ignore, located, require_extra
 from betaalign_plugin.formats import binary_output, check_distinct, check_writable
+from betaalign_plugin.formats.limits import ANY_NUMBER
+from betaalign_plugin.formats.reading import stream_rows
 from betaalign_plugin.formats.text import input_name
 from betaalign_plugin.guiding.guide_model import GuideModel, load_guide_model
 from betaalign_plugin.guiding.sizes import modelled_columns

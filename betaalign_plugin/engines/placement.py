@@ -24,6 +24,7 @@ from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Subst
 from betaalign_plugin.engines.survey import least_length
 from betaalign_plugin.parallel import Work
 
+RELATED_BITS = 8
 PROFILE_ROWS = 2000  # the first so many rows of an alignment make its profile
 _CANDIDATES, _CANDIDATE_CELLS = 64, 3e10  # relatives are sought among at least so many rows, and more if that is cheap
 _CLOSEST = 0.02  # substitutions per site, so that a read may have errors
@@ -55,7 +56,7 @@ class Placement:
     rivals: Matches  # the posteriors of residues in other columns
     bits: float  # the log odds of homology
     relative: int  # the closest
-    significant: bool  # whether that one alone shows homology
+    related: bool  # whether the profile, or that one alone, shows homology
 
     def matches(self) -> Matches:
         """The chosen ones and their rivals."""
@@ -88,7 +89,7 @@ class Placements:
     rivals: Matches
     bits: Floats
     relatives: Ints
-    significant: NDArray[np.bool_]
+    related: NDArray[np.bool_]
 
     def __iter__(self) -> Iterator[Placement]:
         entries = np.append(0, np.bincount(self.owners(self.rivals.residues), minlength=len(self.rows)).cumsum())
@@ -103,7 +104,7 @@ class Placements:
                 Matches(residues[listed] - np.int32(own.start), columns[listed], probabilities[listed]),
                 self.bits[number],
                 self.relatives[number],
-                self.significant[number],
+                self.related[number],
             )
 
     def owners(self, residues: NDArray[np.integer]) -> Ints:
@@ -211,6 +212,7 @@ class Profile:
             threads=placer.work.threads,
         )
         lengths = placer.similarity.lengths[batch]
+        bits = log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0)
         return Placements(
             batch,
             np.append(0, lengths.cumsum()),
@@ -218,7 +220,7 @@ class Profile:
             posterior,
             posterior * inherited,
             Matches(residues, self._columns[places], probabilities),
-            log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0),
+            bits,
             self._members[relatives[:, 0]],
-            strength >= 1,
+            (bits >= RELATED_BITS) | (strength >= 1),
         )

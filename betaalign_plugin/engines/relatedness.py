@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.engines.draft import Draft
-from betaalign_plugin.engines.placement import Placement, Placer
+from betaalign_plugin.engines.placement import RELATED_BITS, Placement, Placer
 from betaalign_plugin.engines.plan import Plan
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Floats, Ints
 
-RELATED_BITS = 8
 _TELLING_BITS = 150  # that an exact copy would score; a shorter sequence may be related and not show it
 _WITNESSES = 4  # of a group
 
@@ -40,7 +39,7 @@ def shows_homology(found: Placement, plan: Plan) -> bool:
     """Whether a sequence may be added where it was placed. A remote protein gets the benefit of the doubt."""
     if plan.embeds or not len(plan.family) or plan.groups[found.row] == 0:
         return True
-    return found.bits >= RELATED_BITS or found.significant
+    return found.related
 
 
 def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Relatedness:

@@ -182,7 +182,7 @@ class Job:
         for group in _split_by(left, relatedness.groups[left]):
             if len(group) == 1:
                 length = len(self.rows[group[0]])
-                yield Draft.of(group, Decoded.sure(Layout.of(np.ones((1, length), bool))))
+                yield Draft.of(group, Decoded.sure(Layout.gapless(1, length)))
                 continue
             aligned = Job([self.rows[row].codes for row in group], self.segmenter, self.work).align()
             columns = dict(zip(group, aligned.layout.columns, strict=True))

@@ -52,7 +52,7 @@ def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], De
     if len(distinct) > 1:
         decoded = align(distinct)
     else:
-        layout = Layout.of(np.ones((len(distinct), sum(map(len, distinct))), bool))
+        layout = Layout.gapless(len(distinct), sum(map(len, distinct)))
         decoded = replace(Decoded.sure(layout), ensemble=[layout] * draws)
 
     def restored(layout: Layout) -> Layout:

@@ -38,7 +38,7 @@ class Segmenter:
 
         def align_distinct(distinct: list[Row]) -> Decoded:
             if is_gapless(distinct, self.decoder.alphabet is NUCLEOTIDE):
-                whole = Decoded.sure(Layout.of(np.ones((len(distinct), len(distinct[0])), bool)))
+                whole = Decoded.sure(Layout.gapless(len(distinct), len(distinct[0])))
                 return replace(whole, ensemble=[whole.layout] * draws)
             if not self.is_long(distinct):
                 return self.decoder(distinct, draws, work.threads)

@@ -76,3 +76,4 @@ def held_size(text: str) -> int:
 
 # For files that are only read, not aligned: far past any real one, but short of endless.
 GENEROUS = Limits(rows=10**7, length=10**8, letters=10**9)
+ANY_NUMBER = Limits(rows=10**15, length=10_000_000, letters=10**18)  # for rows that are not held together

@@ -10,20 +10,20 @@ from betaalign_plugin.errors import InputError, Warn, ignore, located, record_la
 from betaalign_plugin.formats.detection import detect
 from betaalign_plugin.formats.fasta import read_fasta
 from betaalign_plugin.formats.letters import Row, skip, without_placeholders
-from betaalign_plugin.formats.limits import GENEROUS, Limits, held_size
+from betaalign_plugin.formats.limits import ANY_NUMBER, GENEROUS, Limits, held_size
 from betaalign_plugin.formats.text import input_name, read_chunks
 
 
 def read_records(path: Path, limits: Limits = GENEROUS, warn: Warn = ignore) -> list[Record]:
     """The records of a file, or of standard input for `-`, without any gaps that they had."""
     with located(input_name(path)):
-        return [Record(header, without_gaps(row)) for header, row in _rows(path, limits, warn)]
+        return [Record(header, without_gaps(row)) for header, row in stream_rows(path, warn, limits)]
 
 
 def read_alignment(path: Path) -> Alignment:
     """An existing alignment. Columns without a residue are dropped."""
     with located(input_name(path)):
-        return Alignment.from_pairs(_equally_long(_rows(path, GENEROUS, ignore)))
+        return Alignment.from_pairs(_equally_long(stream_rows(path, limits=GENEROUS)))
 
 
 def _equally_long(rows: Iterator[Row]) -> Iterator[Row]:
@@ -38,7 +38,7 @@ def _equally_long(rows: Iterator[Row]) -> Iterator[Row]:
         yield header, row
 
 
-def _rows(path: Path, limits: Limits, warn: Warn) -> Iterator[Row]:
+def stream_rows(path: Path, warn: Warn = ignore, limits: Limits = ANY_NUMBER) -> Iterator[Row]:
     with closing(read_chunks(path, limits)) as chunks:
         yield from rows_in(chunks, limits, warn)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from betaalign_plugin.alignment import as_bytes
 from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.reference import DASH, Letters, Reference, is_lower, is_upper
 from betaalign_plugin.errors import InputError, LimitError, Warn, ignore, located, quoted, record_label
@@ -36,7 +37,7 @@ def read_reference(path: Path, warn: Warn = ignore, limits: Limits = _LIMITS) ->
 
 
 def letter_table(headers: Sequence[str], texts: Sequence[str], may_be_a2m: bool, warn: Warn) -> Letters:
-    rows = _with_blanks_fitted([np.frombuffer(text.encode("ascii"), np.uint8) for text in texts], may_be_a2m)
+    rows = _with_blanks_fitted([as_bytes(text) for text in texts], may_be_a2m)
     odd = next((position for position, row in enumerate(rows) if len(row) != len(rows[0])), None)
     if may_be_a2m and _is_a2m_without_dots(rows):
         if odd is None:

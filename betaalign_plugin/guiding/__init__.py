@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
-from betaalign_plugin.adding.chunks import Chunk, alphabet_of, chunks_of, stream_rows
+from betaalign_plugin.adding.chunks import Chunk, alphabet_of, chunks_of
 from betaalign_plugin.adding.stream import Placing, extended_by
 from betaalign_plugin.alignment import as_bytes
 from betaalign_plugin.alignment.blocks import Block
@@ -14,6 +14,7 @@ from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import Alphabet
 from betaalign_plugin.errors import require_extra
 from betaalign_plugin.formats.letters import Row
+from betaalign_plugin.formats.reading import stream_rows
 from betaalign_plugin.guiding.batch import Batch
 from betaalign_plugin.guiding.guide_model import GuideModel
 from betaalign_plugin.guiding.placement import place

@@ -85,7 +85,7 @@ class Clades:
         }
         crown, tips = tree.subtree(tree.root, members)
         if len(tips) == 1:
-            whole = Decoded.sure(Layout.of(np.ones((1, aligned[0].layout.width), bool)))
+            whole = Decoded.sure(Layout.gapless(1, aligned[0].layout.width))
             joined = replace(whole, confidence=aligned[0].confidence)
         else:
             joined = align_clades([clades.get(tip) or rows[tip] for tip in tips], crown, segmenter, work)

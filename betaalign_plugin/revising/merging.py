@@ -18,7 +18,7 @@ from betaalign_plugin.engines.draft import Columns, Draft
 from betaalign_plugin.engines.given import SAMPLE_LETTERS, SAMPLE_ROWS, draft_of, placer_for, sample_of
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.placement import Matches, Placer
-from betaalign_plugin.engines.relatedness import RELATED_BITS, is_telling
+from betaalign_plugin.engines.relatedness import is_telling
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.similarity import medoids
 from betaalign_plugin.engines.substitution import Floats, Ints
@@ -152,13 +152,12 @@ def _votes(voting: Draft, other: Draft, placer: Placer) -> tuple[Matches, bool]:
     votes, held, is_related = [], np.zeros(voting.width), False
     for found in placer.place(other, pool[chosen]):
         own, (residues, columns, probabilities) = voting.columns[found.row], found.matches()
-        related = found.bits >= RELATED_BITS or found.significant
-        weight = 1.0 if related else _UNPROVEN
-        if not related and placer.substitution.alphabet is NUCLEOTIDE and is_telling(placer.rows[found.row], 4):
+        weight = 1.0 if found.related else _UNPROVEN
+        if not found.related and placer.substitution.alphabet is NUCLEOTIDE and is_telling(placer.rows[found.row], 4):
             probabilities = 0 * probabilities
         votes.append((own[residues], columns, weight * probabilities))
         held[own] += weight
-        is_related |= related
+        is_related |= found.related
     mine, yours, masses = map(np.concatenate, zip(*votes, strict=True))
     return Matches(mine[masses > 0], yours[masses > 0], (masses / held[mine])[masses > 0]), is_related
 

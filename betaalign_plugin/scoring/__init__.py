@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment import Alignment, Layout
+from betaalign_plugin.alignment import Alignment, Layout, as_bytes
 from betaalign_plugin.errors import InputError, quoted
 from betaalign_plugin.formats.names import split_header
 
@@ -23,7 +23,7 @@ class Scores(NamedTuple):
 def score(test: Alignment, reference: Alignment) -> Scores:
     """Rows pair up by name, in any order. Test rows that the reference lacks are ignored."""
     ours, theirs = _columns_of_residues(test, reference)
-    letters = np.frombuffer("".join(record.letters for record in reference.records).encode("ascii"), np.uint8)
+    letters = as_bytes("".join(record.letters for record in reference.records))
     core = (letters >= ord("A")) & (letters <= ord("Z"))
     sizes = np.bincount(theirs[core])
     _, homes, group_sizes = _groups(ours[core], theirs[core])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from betaalign_plugin.alignment import without_gaps
+from betaalign_plugin.alignment import as_bytes, without_gaps
 from betaalign_plugin.engines.transformer.languages import DASH
 
 Example = tuple[list[str], list[str]]  # unaligned sequences, and the rows that align them or a prefix of each
@@ -21,7 +21,7 @@ def segments(rows: Sequence[str], size: int) -> Iterator[Example]:
     column takes all the columns that fit.
     """
     sequences = [without_gaps(row) for row in rows]
-    present = np.array([np.frombuffer(row.encode("ascii"), np.uint8) != ord(DASH) for row in rows])
+    present = np.array([as_bytes(row) != ord(DASH) for row in rows])
     before = np.pad(present.cumsum(axis=1), ((0, 0), (1, 0)))  # each row's letters before each column
     start, width = 0, present.shape[1]
     while start < width:
