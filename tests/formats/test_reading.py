@@ -299,6 +299,7 @@ def test_dialects(read, text, records):
         (">a\nMKV\n\0>b\nMKV\n", "the file is binary"),
         ("2 4\na ACGT\nb ACGT\n\nc ACGT\n", "belongs to no record"),
         ("1 4\na MKVL\n\n1 4\nb MKVL\n", "more than one alignment"),
+        ("   1   4\na  MKVL\n\n   1   4\nb  MKVL\n", "more than one alignment"),
         (f"2 22\na {'A' * 22}\nb .{'C' * 20}A\n", "may be a gap or the first row's letter"),
         (FASTQ[:-8], "not valid FASTQ after record 2: Lengths of sequence and quality"),
         (GENBANK[:-8], r"record 3 \('three'\): it declares 16 letters but holds 12"),

@@ -30,7 +30,7 @@ def read_phylip(text: str, limits: Limits, warn: Warn) -> list[Row]:
     several = _SIZE.search(body)
     if "G" in options and "C" not in options:  # PAML's lines on the gene of each site
         body = re.sub(r"\A\s*+G[ 0-9]*+\n(?:[ 0-9]*+\n)*+", "", body)
-    body = re.sub(r"(?m)^>|(?<=  )[0-9]++ *+$" + ("|^[ 0-9]++$" if "I" in options else ""), "", body)
+    body = re.sub(r"(?m)^>|(?<=[^ 0-9\n])  ++[0-9]++ *+$" + ("|^[ 0-9]++$" if "I" in options else ""), "", body)
     readings = list(_readings(body, count, width))
     readings = [(rows, notes) for rows, notes in readings if not notes] or readings
     indented = set(re.findall(r"\n ++(\S++)", body))  # such lines go on with a row, unless nothing else fits
@@ -38,7 +38,10 @@ def read_phylip(text: str, limits: Limits, warn: Warn) -> list[Row]:
     if several and (not readings or _SIZE.match(readings[0][1])):
         raise InputError(SEVERAL_ALIGNMENTS)
     if not readings:
-        raise InputError(f"the PHYLIP text does not hold the {count:,} rows of {width:,} columns that it declares")
+        raise InputError(
+            f"the PHYLIP text does not hold the {count:,} rows of {width:,} columns that it declares; "
+            "if it holds more, which PAML would drop, correct its first line"
+        )
     if len({tuple(row for _, row in rows) for rows, _ in readings}) > 1:
         raise InputError("the PHYLIP text fits both the interleaved and the sequential layout; convert it to FASTA")
     # Readings that agree on the letters differ in whether a number belongs to a name. It does.
