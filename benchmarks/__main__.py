@@ -15,7 +15,7 @@ import typer
 from benchmarks import accuracy, adding, cost, large, revising
 from benchmarks.bench import Bench, read_stored
 from benchmarks.bias import bias
-from benchmarks.confidence import confidence
+from benchmarks.confidence import confidence, letter_confidence
 from benchmarks.figure import figure
 from benchmarks.frameshifts import frameshifts
 from benchmarks.like import like
@@ -29,10 +29,12 @@ from betaalign_plugin.errors import BetaAlignError
 # A section makes one table.
 SECTIONS: dict[str, Callable[[Bench], Table]] = {
     "real": accuracy.real,
+    "leads": accuracy.leads,
     "simulated": accuracy.simulated,
     "untidy": accuracy.untidy,
     "speed": accuracy.speed,
     "confidence": confidence,
+    "letter-confidence": letter_confidence,
     "parts": accuracy.parts,
     "large": large.large,
     "viral": adding.viral,

@@ -32,6 +32,7 @@ REAL: Peers = {
     "rfam": ("MAFFT", _LINSI, "MUSCLE5", "Clustal Omega"),
     "curated-dna": ("MAFFT",),
 }
+_RIVALS = {"balibase": "MUSCLE5", "homfam": "FAMSA", "rfam": "MUSCLE5"}
 
 
 def simulated(bench: Bench) -> Table:
@@ -40,6 +41,19 @@ def simulated(bench: Bench) -> Table:
 
 def real(bench: Bench) -> Table:
     return _beside_peers(bench, REAL, sp_and_tc)
+
+
+def leads(bench: Bench) -> Table:
+    """With 95% intervals, from resampling the families."""
+    yield "Set", "Over", "SP", "TC"
+    for name, peer in _RIVALS.items():
+        ours, theirs = ({each.name: each.scores for each in bench.result(who, name).valid} for who in (OURS, peer))
+        gains = np.array(
+            [(own.sp - theirs[key].sp, own.tc - theirs[key].tc) for key, own in ours.items() if key in theirs]
+        )
+        resampled = gains[np.random.default_rng(0).integers(len(gains), size=(10_000, len(gains)))].mean(axis=1)
+        figures = zip(gains.mean(axis=0), *np.percentile(resampled, [2.5, 97.5], axis=0), strict=True)
+        yield f"`{name}`", peer, *(f"{mean:+.3f} ({low:+.3f} to {high:+.3f})" for mean, low, high in figures)
 
 
 def speed(bench: Bench) -> Table:
@@ -62,7 +76,7 @@ def untidy(bench: Bench) -> Table:
 
 def language_model(bench: Bench) -> Table:
     yield "Set", "`protein-esm`", "CPU s", "`protein`", "CPU s"
-    for name in ("balibase", "balifam100"):
+    for name in ("balibase", "homfam"):
         both = [bench.summary(aligner, name) for aligner in (f"{OURS} --model protein-esm", OURS)]
         yield f"`{name}`", *(spell(summary) for summary in both for spell in (sp_and_tc, cpu_time))
 

@@ -1,19 +1,23 @@
 """The section on whether confidences hold. It reads the tables of the runs that the other sections score."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from benchmarks.bench import OURS, Aligned, Bench
-from benchmarks.sets import WITH_CONFIDENCE
+from benchmarks.processes import run
+from benchmarks.sets import WITH_CONFIDENCE, save_fasta
 from benchmarks.table import Table, noting_failures
 from betaalign_plugin.alignment import Alignment, Layout, as_bytes
 from betaalign_plugin.alignment.reference import is_upper
+from betaalign_plugin.formats import read_alignment
 from betaalign_plugin.formats.confidence import read_confidence
 from betaalign_plugin.formats.names import split_header
-from betaalign_plugin.scoring import correct_columns
+from betaalign_plugin.scoring import correct_columns, score
 from betaalign_plugin.scoring.calibration import auroc, calibration_error
 from betaalign_plugin.scoring.residues import agreement, by_row, partners
 
@@ -46,6 +50,39 @@ def confidence(bench: Bench) -> Table:
         )
 
 
+def letter_confidence(bench: Bench) -> Table:
+    """Each aligner's residue confidence is judged on its own alignment."""
+    yield "Aligner", "SP", "Calibration error", "AUROC", "CPU s"
+    ours = bench.result(OURS, "balibase")
+    theirs, seconds = zip(*(_by_muscle(family, bench.new_folder()) for family in ours.valid), strict=True)
+    runs = {
+        OURS: ([(family, _listed(family, ours.output)) for family in ours.valid], ours.cpu_seconds),
+        "MUSCLE5, from 16 replicates": (theirs, sum(seconds)),
+    }
+    for name, (families, time) in runs.items():
+        claimed, true = map(np.concatenate, zip(*(_claimed_and_true(*each) for each in families), strict=True))
+        sp = np.mean([family.scores.sp for family, _ in families])
+        yield (
+            name,
+            f"{sp:.3f}",
+            f"{calibration_error(claimed, true):.3f}",
+            f"{auroc(claimed, true >= 0.5):.3f}",
+            f"{time:.3g}",
+        )
+
+
+def _by_muscle(family: Aligned, folder: Path) -> tuple[tuple[Aligned, list[np.ndarray]], float]:
+    """It gives a digit for each residue, which is taken for the middle of that tenth."""
+    save_fasta(folder / "in", ((record.header, record.letters) for record in family.test.records))
+    steps = "-align in -stratified -output all", "-maxcc all -output best", "-letterconf all -ref best -output digits"
+    seconds = sum(run(["muscle5", *step.split(), "-threads", "1"], folder).cpu_seconds for step in steps)
+    test = read_alignment(folder / "best")
+    with (folder / "digits").open() as stream:
+        digits = {header: as_bytes(row.replace("-", "")) - ord("0") for header, row in SimpleFastaParser(stream)}
+    claimed = [(digits[record.header] + 0.5) / 10 for record in test.records]
+    return (replace(family, test=test, scores=score(test, family.reference)), claimed), seconds
+
+
 def _of_columns(families: list[Aligned], output: Path) -> str:
     """Of those with an upper-case residue. There is no figure if a reference has only some of the rows."""
     if any(len(family.test.records) > len(family.reference.records) for family in families):
@@ -61,14 +98,26 @@ def _of_columns(families: list[Aligned], output: Path) -> str:
 
 
 def _residues(family: Aligned, output: Path) -> Residues:
-    test, core = family.test, _core(family.reference)
-    ours = Layout([_in_order(test.layout.columns, family)], test.width)
-    truth = Layout([np.concatenate(family.reference.layout.columns)], family.reference.width)
+    core, (ours, truth) = _core(family.reference), _layouts(family)
     among = partners(*(Layout([each.columns[0][core]], each.width) for each in (ours, truth)))
+    pairs = read_confidence(output / f"{family.name}.tsv", family.test.width)["pairs"][ours.columns[0][core]]
+    return Residues(*_claimed_and_true(family, _listed(family, output)), pairs, np.transpose(among))
+
+
+def _listed(family: Aligned, output: Path) -> list[np.ndarray]:
     listed = np.loadtxt(output / f"{family.name}.residues.tsv", skiprows=1, usecols=4, delimiter="\t", comments=None)
-    claimed = _in_order(by_row(listed, test.layout), family)
-    pairs = read_confidence(output / f"{family.name}.tsv", test.width)["pairs"]
-    return Residues(claimed[core], agreement(ours, truth)[core], pairs[ours.columns[0][core]], np.transpose(among))
+    return by_row(listed, family.test.layout)
+
+
+def _claimed_and_true(family: Aligned, claimed: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    core = _core(family.reference)
+    return _in_order(claimed, family)[core], agreement(*_layouts(family))[core]
+
+
+def _layouts(family: Aligned) -> tuple[Layout, Layout]:
+    """The test's and the reference's, with the reference's rows end to end."""
+    ours = Layout([_in_order(family.test.layout.columns, family)], family.test.width)
+    return ours, Layout([np.concatenate(family.reference.layout.columns)], family.reference.width)
 
 
 def _core(reference: Alignment) -> np.ndarray:

@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 ADDED: int  # the phase of a column that a reference lacks
 CURSOR_FEATURES: int
 EMBEDDING: int  # the first channel of an embedding that enters the dot product
+FOREIGN: int  # in place of a true column: the residue is homologous to nothing
 HEADS: int
 HIGHEST_SCORE: int
 LONGEST_SPAN: int  # of a base pair
+UNKNOWN: int  # in place of a true column: any other such residue may be its partner
 EXTENSION: list[float]  # of short, long and huge gaps
 
 # Each row's columns, each column's doubt, and how well each row's letters agree with their columns.
@@ -40,14 +42,32 @@ class PairHmms:
     def with_embeddings(self, embeddings: Sequence[ArrayLike], letter_weight: float, /) -> PairHmms:
         """With a table of letters by channels for each sequence, and the odds raised to a power."""
 
+    def among(self, rows: Sequence[int], /) -> PairHmms:
+        """Only these rows, which rise, and their pairs."""
+
+    def guides_through(self, centre: int, sure: float, threads: int, /) -> list[NDArray[np.int32]]:
+        """Each residue's partner in one of the rows, or -1 if none is that sure."""
+
+    def near_diagonal(self, reach: int, /) -> PairHmms:
+        """Pairs without anchors keep to a band, in which neither row runs ahead by over twice the reach."""
+
     def guided(self, columns: Sequence[ArrayLike], /) -> PairHmms:
         """Kept to a band around an earlier alignment, given each letter's column there, or -1 if it is in doubt."""
 
-    def embedding_loss(self, present: ArrayLike, /) -> tuple[float, NDArray[np.float32]]:
-        """For an alignment as rows by columns: minus its pairs' log probabilities, and their gradient per letter."""
+    def embedding_loss(self, columns: Sequence[ArrayLike], tilt: float, /) -> tuple[float, NDArray[np.float32]]:
+        """From each residue's true column, the loss of `native/hmm/gradient.hpp`, and its gradient per residue."""
 
     def align_by_consistency(self, row_weights: ArrayLike, threads: int, /) -> _FromLibrary:
         """`native/hmm/consistency.hpp` says which pairs the family must have."""
+
+class Encoder:
+    def __init__(self, tensors: Mapping[str, ArrayLike], dilations: Sequence[int], /) -> None: ...
+    @property
+    def features(self) -> int: ...
+    @property
+    def channels(self) -> int: ...
+    def __call__(self, sequences: Sequence[ArrayLike], threads: int, /) -> list[NDArray[np.float32]]:
+        """From tables of residues by features to those of residues by channels."""
 
 class Placer:
     """An alignment to place sequences on."""
@@ -151,8 +171,8 @@ def local_scores(
     queries: Sequence[ArrayLike],
     targets: Sequence[ArrayLike],
     scores: ArrayLike,
-    gap_open: int,
-    gap_extend: int,
+    gap_costs: tuple[int, int],  # of its first letter, and of each further one
+    band: tuple[int, int],  # the length from which a pair is banded, and the reach
     threads: int,
     /,
 ) -> NDArray[np.float32]:

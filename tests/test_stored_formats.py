@@ -1,11 +1,13 @@
 """Files that an earlier release wrote still open, and still do their job."""
 
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
 from betaalign_plugin.formats import read_alignment
+from tests.engines.test_embeddings import GLOBINS
 
 STORED = Path(__file__).parent.parent / "test-data" / "stored"
 FAMILY = ">a\nACGTTGCAAGCTTAGC\n>b\nACGTTGCAGCTTAGC\n"
@@ -14,6 +16,22 @@ FAMILY = ">a\nACGTTGCAAGCTTAGC\n>b\nACGTTGCAGCTTAGC\n"
 def test_a_model(betaalign, write):
     done = betaalign("align", write("in.fa", FAMILY), "--model", STORED / "model.safetensors")
     assert (done.out.replace("-", ""), done.out.count("-")) == (FAMILY, 1)
+
+
+def test_a_model_with_an_encoder(betaalign, write):
+    family = write("in.fa", "".join(f">{number}\n{row}\n" for number, row in enumerate(GLOBINS)))
+    done = betaalign("align", family, "--model", STORED / "model-with-encoder.safetensors", "--summary", "summary.tsv")
+    assert len({row.index("h") for row in done.out.split()[1::2]}) == 1
+    assert "\tconsistency\t" in Path("summary.tsv").read_text()
+
+
+def test_a_run_from_the_former_shipped_model_goes_on(betaalign, write, monkeypatch):
+    pytest.importorskip("torch")
+    command = ("train", "--scenario", "protein-short", "--families", 1, "-o", "model", "--from")
+    with monkeypatch.context() as patch:
+        patch.setattr("betaalign_plugin.training.run._Run.learn", lambda *_: signal.raise_signal(signal.SIGINT))
+        assert betaalign(*command, STORED / "model-with-encoder.safetensors").status != 0
+    assert betaalign(*command, "shipped", "--resume").status == 0
 
 
 def test_a_transformer(betaalign, write):

@@ -111,10 +111,13 @@ def train(
         figures, before = notes["validation"], notes["validation_before"]
         earlier = f" ({before['column_score']:.4f} before training)" if before else ""
         say(f"{output}: column score {figures['column_score']:.4f} on {figures['families']} held-out draws{earlier}")
+        if plan.tunes_encoder:
+            draws, old, new = (notes["context"]["tuning"][name] for name in ("draws", "sp_before", "sp"))
+            kept = "the tuned one is kept" if new > old else "it stays as it was"
+            say(f"{output}: the encoder's SP is {new:.4f} on {draws} held-out draws ({old:.4f} before tuning); {kept}")
 
 
 def _starting_model(name: str, alphabet: Alphabet) -> Model:
-
     model = load_model(alphabet.name if name == "shipped" else name)
     if model.alphabet is not alphabet:
         raise ModelError(f"the data is {alphabet.name}, but the model to start from is {model.alphabet.name}")

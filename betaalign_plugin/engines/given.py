@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment.reference import DASH, Reference
 from betaalign_plugin.alphabet import Alphabet, Codes
 from betaalign_plugin.engines.draft import Columns, Draft
-from betaalign_plugin.engines.embeddings.scorer import Embedder
+from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.plan import plan_placement

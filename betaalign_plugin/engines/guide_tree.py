@@ -75,6 +75,15 @@ class GuideTree:
             table[np.array(leaves[left])[:, None], leaves[right]] = len(leaves[-1])
         return table + table.T
 
+    def closest_pairs(self, distances: NDArray[np.floating]) -> Ints:
+        """For each join, the two leaves from either side that are closest."""
+        leaves, pairs = [[row] for row in range(self.rows)], []
+        for left, right in self.joins:
+            first, second = divmod(int(distances[np.ix_(leaves[left], leaves[right])].argmin()), len(leaves[right]))
+            pairs.append((leaves[left][first], leaves[right][second]))
+            leaves.append(leaves[left] + leaves[right])
+        return np.array(pairs)
+
     def pruned(self, places: Sequence[int]) -> Self:
         """With each leaf at its place, or dropped if that is -1. Of those that share one, the first joined stays."""
         groups: list[list[int]] = [[] for _ in places]

@@ -16,7 +16,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import ALPHABETS, Alphabet
 from betaalign_plugin.engines.confidence import ConfidenceModel
 from betaalign_plugin.engines.decoder.candidates import EVIDENCE
-from betaalign_plugin.engines.embeddings.encoder import Encoder
+from betaalign_plugin.engines.embeddings.encoder import encoder_of
 from betaalign_plugin.engines.embeddings.esm_files import ESM2, Weights
 from betaalign_plugin.engines.embeddings.scorer import EmbeddingModel
 from betaalign_plugin.engines.pairwise import FEATURES
@@ -117,9 +117,9 @@ def part(tensors: Tensors, prefix: str) -> dict[str, NDArray[Any]]:
 def _embedding_model_of(
     alphabet: Alphabet, tensors: Tensors, language_model: "LanguageModel | None" = None
 ) -> EmbeddingModel:
-    return EmbeddingModel(
-        alphabet, Encoder(part(tensors, "encoder")), ConfidenceModel(part(tensors, "judge")), language_model
-    )
+    encoder, beside = encoder_of(part(tensors, "encoder")), part(tensors, "profile_encoder")
+    confidence_model = ConfidenceModel(part(tensors, "judge"))
+    return EmbeddingModel(alphabet, encoder, confidence_model, language_model, encoder_of(beside) if beside else None)
 
 
 def substitution_of(alphabet: Alphabet, tensors: Tensors) -> Substitution:

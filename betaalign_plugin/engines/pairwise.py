@@ -29,6 +29,8 @@ _HIGHEST_GAP_RATE = 0.04
 _HUGE_PER_LONG, _LEAST_HUGE_RATE = 0.02, 2e-5
 _LEAST_GAP_WEIGHT = 1e-7
 _REDUNDANCY = 2  # rows share their weight, less by e to this power for each mean distance between them
+# A star alignment bands the pairs of rows from this length on, around the residues that it is this sure of.
+_SHORTEST_GUIDED, _GUIDING = 70, 0.95
 
 
 class Traits(NamedTuple):
@@ -81,8 +83,9 @@ class Estimate:
         return float(self.distances.sum() / (len(self.order) * (len(self.order) - 1)))
 
     def fit(self, threads: int = 1, hmms: _kernel.PairHmms | None = None) -> "Fit":
-        """Align all pairs again, with the family's own parameters or with other HMMs of the same rows."""
-        pairwise = _kernel.PairwisePosteriors(hmms or self.hmms, self.weights, self.traits, threads)
+        """Align all pairs again. Given HMMs of the same rows, it leaves out what only the decoder reads."""
+        traits = self.traits[..., :0] if hmms else self.traits
+        pairwise = _kernel.PairwisePosteriors(hmms or self.hmms, self.weights, traits, threads)
         progressive = pairwise.progressive(self.kinship)[:, None] >> np.arange(len(self.order)) & 1 > 0
         return Fit(**vars(self), pairwise=pairwise, progressive=progressive)
 
@@ -114,6 +117,10 @@ def estimate_family(
     filled = [substitution.shares[codes] if own is None else own for codes, own in zip_longest(sequences, profiles)]
     tables = np.full(len(first), np.searchsorted(DISTANCES, prior.first_distance))
     family = _family(sequences, filled, substitution, tables, np.tile(_FIRST_GAP_RATES, (len(first), 1)))
+    guides = []
+    if lengths.min() >= _SHORTEST_GUIDED:
+        guides = family.guides_through(int(lengths.argsort(kind="stable")[rows // 2]), _GUIDING, threads)
+        family = family.guided(guides)
     coded_matches, gaps, _ = family.expected_events(threads)
     matches = coded_matches[:, :states, :states].astype(np.float64)
     sites = coded_matches.sum(axis=(1, 2), dtype=np.float64)
@@ -131,8 +138,7 @@ def estimate_family(
     pair_at = pair_at[np.ix_(order, order)]
     reordered, ordered = pair_at[first, second], [sequences[row] for row in order]
     square = _square(distances[reordered], rows)
-    weights = 1 / np.exp(-_REDUNDANCY * square / distances.mean()).sum(axis=1)
-    weights /= weights.sum()
+    weights = _row_weights(square, distances.mean())
 
     named = Traits(
         log_distance=np.log(distances)[pair_at] / 2 + 0.5,
@@ -148,7 +154,34 @@ def estimate_family(
 
     filled = [filled[row] for row in order]
     hmms = _family(ordered, filled, substitution, np.rint(places[reordered]).astype(np.intp), gap_rates[reordered])
+    hmms = hmms.guided([guides[row] for row in order]) if guides else hmms
     return Estimate(order, ordered, filled, substitution, square, indel_rates, weights, traits, hmms, square)
+
+
+def assume_family(
+    sequences: Sequence[Codes], general: Substitution, distances: Floats, hmms: _kernel.PairHmms
+) -> Estimate:
+    """With nothing fitted, for HMMs that suit any family."""
+    rows, distances = len(sequences), np.where(np.eye(len(sequences)), 0, np.maximum(distances, DISTANCES[0]))
+    profiles, traits = [general.shares[codes] for codes in sequences], np.zeros((rows, rows, 0), np.float32)
+    weights = _row_weights(distances, distances[_pairs(rows)].mean())
+    return Estimate(
+        np.arange(rows),
+        list(sequences),
+        profiles,
+        general,
+        distances,
+        _USUAL_INDEL_RATES,
+        weights,
+        traits,
+        hmms,
+        distances,
+    )
+
+
+def _row_weights(distances: Floats, mean_distance: float) -> Floats:
+    weights = 1 / np.exp(-_REDUNDANCY * distances / mean_distance).sum(axis=1)
+    return np.asarray(weights / weights.sum())
 
 
 def usual_gap_weights(distances: NDArray[np.floating]) -> Floats:

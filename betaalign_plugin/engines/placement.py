@@ -13,7 +13,8 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
-from betaalign_plugin.engines.embeddings.scorer import EMBEDDED_DISTANCE, EMBEDDED_GAPS, Embedder
+from betaalign_plugin.engines.embeddings.embedder import Embedder
+from betaalign_plugin.engines.embeddings.encoder import EMBEDDED_DISTANCE, EMBEDDED_GAPS
 from betaalign_plugin.engines.pairwise import usual_gap_weights
 from betaalign_plugin.engines.plan import REPRESENTATIVES, Plan, Route
 from betaalign_plugin.engines.relatives import CLOSE, RelativeSearch

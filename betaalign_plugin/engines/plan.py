@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from betaalign_plugin.engines.embeddings.scorer import Embedder
+from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
 from betaalign_plugin.engines.relatives import CLOSE
 from betaalign_plugin.engines.rows import Row
@@ -17,6 +17,7 @@ from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scatt
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
+_ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
 _POOL_ROWS, _POOL_LETTERS = 400, 100_000  # among which representatives are chosen
 _ALL_PAIRS_ROWS, REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
@@ -64,7 +65,7 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
             strong = (similarity(family, backbone).strength >= STRONG) & (family[:, None] != backbone)
             route, vouched_for = Route.CONSISTENCY, family[strong.any(axis=1)]
     else:
-        backbone = _full_length_members(survey)
+        backbone = _without_near_copies(_full_length_members(survey), similarity)
         if len(backbone) <= DECODER_ROWS:
             route = Route.SEGMENTS if segmenter.is_long([rows[row] for row in backbone]) else Route.DECODER
         elif _is_saturated(backbone, similarity):
@@ -120,6 +121,15 @@ def _full_length_members(survey: Survey) -> Ints:
         fits &= survey.groups == 0
     members = np.flatnonzero(fits & survey.unbroken)
     return members if len(members) else np.array([np.argmax(lengths * fits)])
+
+
+def _without_near_copies(rows: Ints, similarity: Similarity) -> Ints:
+    """Of many long sequences, those that all but equal one of a few are quicker to place, and go as well."""
+    if len(rows) <= DECODER_ROWS or not similarity.by_kmers:
+        return rows
+    sample = similarity.shuffled(rows)[:SAMPLE]
+    originals = sample[medoids(similarity(sample, sample).distances, _ORIGINALS, np.ones(len(sample)))]
+    return np.union1d(originals, rows[similarity(rows, originals).distances.min(axis=1) > _NEAR_COPY])
 
 
 def _is_clear(family: Ints, similarity: Similarity) -> bool:

@@ -13,7 +13,7 @@ from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.check import check
 from betaalign_plugin.engines.consistency import align_representatives
 from betaalign_plugin.engines.draft import Draft
-from betaalign_plugin.engines.embeddings.scorer import Embedder
+from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.growth import grow
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree, linkage_tree
 from betaalign_plugin.engines.placement import Placer

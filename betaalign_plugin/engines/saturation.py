@@ -22,6 +22,7 @@ from betaalign_plugin.parallel import Work
 
 # Chosen on simulations: every pair's distance, and the weights of short, long, huge and terminal gaps.
 SATURATED_DISTANCE, SATURATED_GAPS = 1.2, np.array([2e-3, 4e-4, 1e-7, 1e-7])
+_REACH = 1.5  # times the root of the length, since few indels shift two rows as in a random walk
 _CLADES = 8  # aligned at once
 
 
@@ -56,7 +57,7 @@ def _by_consistency(
         substitution.odds,
         np.full(pairs, DISTANCES.searchsorted(SATURATED_DISTANCE)),
         np.tile(SATURATED_GAPS, (pairs, 1)),
-    )
+    ).near_diagonal(int(_REACH * max(map(len, rows)) ** 0.5) + 1)
     if noise:
         blank = [np.zeros((len(row), _kernel.EMBEDDING), np.float32) for row in rows]
         hmms = hmms.with_embeddings(perturbed(blank, noise), 1)

@@ -24,6 +24,9 @@ _CHANCE_BITS, _SIGNIFICANT_BITS = -6.7, 8  # beyond log2 of a pair's cells: the 
 _SKETCH_KMERS, _SKETCH_HITS = 40_000, 1e9
 ROUGH_SKETCH = 2000  # k-mers, which do for finding relatives, though not for a tree
 _CLOSE = 0.12  # substitutions per site; farther apart, k-mers give a worse tree
+Band = tuple[int, int]  # as `_kernel.local_scores` takes it
+_NO_BAND, _BAND_SAMPLE, _BANDED_LETTERS = (2**31 - 1, 0), 12, 10_000
+_BAND_ERROR = 0.02  # by which a band may lengthen the distances
 STRONG = 3  # a strength that leaves no doubt
 
 
@@ -74,6 +77,9 @@ class Similarity:
         if not (self.by_kmers or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
             self.by_kmers = np.median(self._kmers(sample, sample).distances) <= _CLOSE
+        self._band = _NO_BAND
+        if not self.by_kmers and count * usual >= _BANDED_LETTERS:
+            self._band = self._narrowest_band(int(usual))
         if count <= _ALL_PAIRS:
             self.remember(np.arange(count))
 
@@ -143,10 +149,32 @@ class Similarity:
         scores, lengths = self._matrix.diagonal()[np.concatenate(self._of(rows))], self.lengths[rows]
         return np.minimum(np.add.reduceat(scores, lengths.cumsum() - lengths, dtype=np.float32), _kernel.HIGHEST_SCORE)
 
+    def _narrowest_band(self, usual: int) -> Band:
+        """That loses next to nothing among a few full-length sequences."""
+        least = int(0.8 * usual)
+        sample = self.shuffled(np.flatnonzero(self.lengths >= least))[:_BAND_SAMPLE]
+        if len(sample) < _BAND_SAMPLE:
+            return _NO_BAND
+        whole = self._in_band(sample, sample, _NO_BAND).distances
+        for band in ((least, 8 + usual // share) for share in (32, 8)):
+            if (self._in_band(sample, sample, band).distances - whole).mean() <= _BAND_ERROR * whole.mean():
+                return band
+        return _NO_BAND
+
     def _scores(self, queries: Ints, targets: Ints) -> Comparison:
+        comparison = self._in_band(queries, targets, self._band)
+        if self._band != _NO_BAND:  # one that seems to have no relative may only lie off the band
+            lonely = (comparison.strength * (queries[:, None] != targets)).max(axis=1, initial=0) < 1
+            for table, whole in zip(comparison, self._in_band(queries[lonely], targets, _NO_BAND), strict=True):
+                table[lonely] = whole
+                if np.array_equal(queries, targets):
+                    table[:, lonely] = whole.T
+        return comparison
+
+    def _in_band(self, queries: Ints, targets: Ints, band: Band) -> Comparison:
         _, per_bit, gap_open, gap_extend = self._scoring
         both = self._of(queries), self._of(targets)
-        scores = _kernel.local_scores(*both, self._matrix, gap_open, gap_extend, self._threads)
+        scores = _kernel.local_scores(*both, self._matrix, (gap_open, gap_extend), band, self._threads)
         most = np.minimum.outer(self._own_scores(queries), self._own_scores(targets))
         scores = np.where(queries[:, None] == targets, most, scores)
         cells = np.add.outer(*(np.log2(self.lengths[rows], dtype=np.float32) for rows in (queries, targets)))

@@ -3,11 +3,13 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from betaalign_plugin.engines.model import Tensors, pack, unpack
+from betaalign_plugin.engines.model import Tensors, load_model, pack, unpack
 from betaalign_plugin.errors import ModelError
 from betaalign_plugin.formats import binary_output, text_output
 
 CHECKPOINT_FORMAT = 1
+# The digest of the shipped `protein` at version 0.2.0. A run that started from it holds its network, and can go on.
+_FORMER_PROTEIN = "37d68dda0328759acb82235439437fa6faafac8819544a00db4d7b9d9af1787e"
 _LOG_HEADER = ["families", "seconds", "loss", "validation_column_score"]
 
 
@@ -25,7 +27,7 @@ def scenario_path(model: Path) -> Path:
 
 class Checkpoint:
     def __init__(self, model: Path, origin: list[object]) -> None:
-        """`origin` tells this run from any other, whose checkpoint must not be resumed."""
+        """`origin` tells this run from any other, whose checkpoint must not be resumed. Its start comes last."""
         self.path, self.log_path = Path(f"{model}.checkpoint"), Path(f"{model}.log.tsv")
         self.origin = origin
 
@@ -42,7 +44,10 @@ class Checkpoint:
 
     def load(self) -> tuple[Progress, Tensors]:
         notes, tensors = unpack(self.path, "checkpoint", CHECKPOINT_FORMAT)
-        if notes.pop("origin", None) != self.origin:
+        origin = notes.pop("origin", None)
+        if origin == [*self.origin[:-1], _FORMER_PROTEIN] != self.origin:
+            origin[-1] = load_model("protein").digest
+        if origin != self.origin:
             raise ModelError(f"{self.path}: made with other data, another seed or another `from`")
         return Progress(**notes), tensors
 

@@ -1,4 +1,4 @@
-"""One training run: rounds of fresh families, then the confidence model, then validation."""
+"""One training run: rounds of fresh families, then the confidence model, validation and the encoder."""
 
 import time
 from collections import deque
@@ -19,6 +19,7 @@ from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.checkpoint import Checkpoint, Progress
 from betaalign_plugin.training.confidence import Cases, cases_of, fit_confidence_model, new_confidence_model
 from betaalign_plugin.training.data import Data, Truth, general_substitution
+from betaalign_plugin.training.embeddings.tuning import with_tuned_encoder
 from betaalign_plugin.training.examples import Examples, examples_of, shuffled_batches
 from betaalign_plugin.training.network import Network
 from betaalign_plugin.training.optimiser import Optimiser
@@ -29,6 +30,7 @@ _REPLAYS = 3  # a family costs more to prepare than to learn from, so it serves 
 _BATCHES_PER_STEP = 4
 _RATE, _RATE_FROM_A_MODEL, _WARM_UP_STEPS = 0.005, 0.0007, 40
 _NETWORK_SHARE = 0.85  # of the minutes; the confidence model and validation take the rest
+_NETWORK_SHARE_WITH_TUNING, _FAMILIES_PER_TUNING_STEP = 0.6, 24
 _CHECKPOINT_SECONDS = 15
 _VALIDATIONS = 5
 _CONFIDENCE_FOLDER_SHARE = 0.3  # it must learn to tell real families from simulated ones
@@ -52,6 +54,10 @@ class Plan:
     device: str = "cpu"
     threads: int = 1
     rate: float | None = None  # the peak learning rate
+
+    @property
+    def tunes_encoder(self) -> bool:
+        return bool(self.data.alignments and self.start and self.start.embedding_model)
 
 
 def train(
@@ -155,10 +161,13 @@ class _Run:
         self.progress.log[-1][-1] = figures["column_score"]
         self.checkpoint.write_log(self.progress)
         model = self._model()
+        if plan.tunes_encoder:
+            model = with_tuned_encoder(model, plan.data, seen // _FAMILIES_PER_TUNING_STEP, plan.seed, self.pool)
         return replace(model, notes={**notes, **model.notes})
 
     def _done(self, rounds: float) -> float:
-        by_time = (time.monotonic() - self.began) / (60 * _NETWORK_SHARE * (self.plan.minutes or np.inf))
+        share = _NETWORK_SHARE_WITH_TUNING if self.plan.tunes_encoder else _NETWORK_SHARE
+        by_time = (time.monotonic() - self.began) / (60 * share * (self.plan.minutes or np.inf))
         return min(max(by_time, rounds * ROUND / (self.plan.families or np.inf)), 1)
 
     def _examples(self, round_: int) -> list[Examples]:

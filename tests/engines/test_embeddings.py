@@ -6,11 +6,13 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.decoder.search import Decoder
-from betaalign_plugin.engines.embeddings.encoder import Encoder
+from betaalign_plugin.engines.embeddings.encoder import encoder_of
+from betaalign_plugin.engines.embeddings.profiles import Homologues, features_alone
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.engines.routes import Job
@@ -47,14 +49,33 @@ def marked_columns(alignment):
     return {tuple(place for place, letter in enumerate(row) if letter.islower()) for row in alignment.rows()}
 
 
-def test_the_encoder_in_numpy_is_the_one_in_torch():
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+@pytest.mark.parametrize("width", [64, 75])
+def test_the_encoder_in_the_kernel_is_the_one_in_torch(lanes, width):
     torch.manual_seed(0)
-    network, lengths = Network(5, 64, 8, 4, dropout=0.5).eval(), [1, 7, 60]
-    features = torch.rand(sum(lengths), 5)
-    encoder = Encoder(network.tensors())
-    found = np.concatenate([encoder(row.numpy()) for row in features.split(lengths)])
-    assert found == pytest.approx(network(features, lengths).detach().numpy(), abs=0.01)
+    network = Network(5, width, 8, 4, dropout=0.5).eval()
+    features = [torch.rand(length, 5).numpy() for length in (1, 7, 300)]
+    try:
+        _kernel.limit_lanes(lanes)
+        found = np.concatenate(encoder_of(network.tensors())(features, 2))
+    finally:
+        _kernel.limit_lanes(16)
+    assert found == pytest.approx(network(features).detach().numpy(), abs=0.002)
     assert found[:, -4:].std() > 0.05
+
+
+def test_a_profile_counts_near_copies_once_and_tells_gaps_from_ends():
+    rows = ["AC-DE", "AW-DE", "AW-DE", "AW-DE", "AYK-E", "-F-D-"]
+    columns = [np.flatnonzero(np.array(list(row)) != "-") for row in rows]
+    sequences = [PROTEIN.encode(row.replace("-", "")) for row in rows]
+    homologues = Homologues.of(sequences, columns, 5)
+    alone, among = (homologues.features(sequences[0], columns[0], np.arange(1, stop), 0) for stop in (1, 6))
+    assert alone == pytest.approx(features_alone(sequences[0]), abs=1e-4)
+    assert among[1, PROTEIN.states.index("W")] < 2 * among[1, PROTEIN.states.index("Y")]
+    coverage, deletions, insertions = among[:, -4:-1].T
+    assert (deletions > 0).tolist() == [False, False, True, False]
+    assert (insertions > 0).tolist() == [False, True, False, False]
+    assert coverage[0] < coverage[1]
 
 
 @pytest.mark.parametrize(("alphabet", "sequences"), NATURAL)
@@ -125,8 +146,5 @@ def test_any_pieces_of_natural_sequences_get_a_valid_alignment(aligned, data, fa
     assert list(aligned(rows[::-1], alphabet=alphabet).rows()) == list(aligned(rows, alphabet=alphabet).rows())[::-1]
 
 
-@pytest.mark.parametrize(
-    ("name", "digest"), [("protein", "37d68dda0328759acb822354"), ("nucleotide", "4879be107c861c77b37a253c")]
-)
-def test_checkpoints_made_from_a_released_model_still_name_it(name, digest):
-    assert load_model(name).digest.startswith(digest)
+def test_checkpoints_made_from_the_released_nucleotide_model_still_name_it():
+    assert load_model("nucleotide").digest.startswith("4879be107c861c77b37a253c")

@@ -22,11 +22,19 @@ def family():
     return estimate, np.array([[letter != "-" for letter in row] for row in ROWS])[estimate.order]
 
 
-def loss_of(family, table):
+def loss_of(family, table, tilt=4, change=lambda columns: columns):
     estimate, present = family
-    return estimate.hmms.with_embeddings(np.split(table, present.sum(axis=1).cumsum()[:-1]), 0.6).embedding_loss(
-        present
-    )
+    hmms = estimate.hmms.with_embeddings(np.split(table, present.sum(axis=1).cumsum()[:-1]), 0.6)
+    return hmms.embedding_loss([change(np.flatnonzero(row)) for row in present], tilt)
+
+
+def test_residues_of_unknown_partners_teach_nothing_and_foreign_ones_not_to_match(family):
+    table = np.zeros((family[1].sum(), CHANNELS))
+    loss, gradient = loss_of(family, table, change=lambda columns: np.full_like(columns, _kernel.UNKNOWN))
+    assert (loss, np.abs(gradient).max()) == pytest.approx((0, 0), abs=1e-5)
+    loss, gradient = loss_of(family, table, change=lambda columns: np.full_like(columns, _kernel.FOREIGN))
+    assert loss > 0
+    assert gradient[:, 0].min() > 0
 
 
 def test_the_gradient_is_the_slope_of_the_loss(family):
@@ -62,6 +70,30 @@ def test_extreme_embeddings_still_give_an_alignment(family, size):
 def test_embeddings_of_a_wrong_shape_are_refused(family, shape):
     with pytest.raises(ValueError, match=r"embedding|channels"):
         family[0].hmms.with_embeddings([np.zeros(shape)] * 3, 1)
+
+
+def test_a_star_alignment_guides_only_what_is_sure():
+    rng = np.random.default_rng(0)
+    centre = rng.integers(4, size=120)
+    rows = [np.delete(centre, np.s_[50:70]), centre, rng.integers(4, size=120)]
+    gaps = np.tile([1e-3, 1e-3, 1e-4, 0.1], (3, 1))
+    hmms = _kernel.PairHmms(rows, [np.eye(4)[row] for row in rows], 3.6 * np.eye(4)[None] + 0.1, [0] * 3, gaps)
+    shorter, own, stranger = hmms.guides_through(1, 0.95, 2)
+    assert shorter[:45].tolist() + shorter[55:].tolist() == own[:45].tolist() + own[75:].tolist()
+    assert shorter[55:].tolist() == list(range(75, 120))
+    assert (stranger < 0).mean() > 0.8
+
+
+def test_a_band_near_the_diagonal_finds_small_shifts_only():
+    root = np.random.default_rng(0).integers(4, size=120)
+
+    def matched(shift, reach):
+        rows = [root[:60], root[shift : shift + 60]]
+        odds, gaps = 3.6 * np.eye(4)[None] + 0.1, [[1e-3, 1e-3, 1e-4, 0.1]]
+        hmms = _kernel.PairHmms(rows, [np.eye(4)[row] for row in rows], odds, [0], gaps).near_diagonal(reach)
+        return hmms.guides_through(0, 0.9, 1)[1][15] == shift + 15
+
+    assert (matched(6, 5), matched(30, 5), matched(30, 20)) == (True, False, True)
 
 
 def test_rows_that_are_never_compared_meet_through_an_intermediate():

@@ -92,12 +92,20 @@ def smith_waterman(a, b, scores, gap_open, gap_extend):
     return best.max()
 
 
+def test_banded_local_scores_find_pieces_and_small_shifts():
+    whole, scores = np.random.default_rng(0).integers(4, size=160), 7 * np.eye(4, dtype=int) - 5
+    queries = [whole[5:105], whole[70:100], whole[60:160]]
+    shifted, piece, dovetailed = _kernel.local_scores(queries, [whole[:100]], scores, (9, 2), (80, 8), 1)[:, 0]
+    assert (shifted, piece) == (190, 60)
+    assert dovetailed < 80 == _kernel.local_scores(queries, [whole[:100]], scores, (9, 2), (101, 8), 1)[2, 0]
+
+
 def test_local_scores_are_smith_watermans():
     rng, scores = np.random.default_rng(0), 7 * np.eye(4, dtype=int) - 3
     rows = [rng.integers(4, size=size) for size in rng.integers(1, 25, 40)]
     expected = np.array([[smith_waterman(a, b, scores, 5, 1) for b in rows] for a in rows[:5]])
-    assert (_kernel.local_scores(rows[:5], rows, scores, 5, 1, 2) == expected).all()
-    assert (_kernel.local_scores(rows, rows, scores, 5, 1, 2)[:5] == expected * (1 - np.eye(5, 40))).all()
+    assert (_kernel.local_scores(rows[:5], rows, scores, (5, 1), (1000, 0), 2) == expected).all()
+    assert (_kernel.local_scores(rows, rows, scores, (5, 1), (1000, 0), 2)[:5] == expected * (1 - np.eye(5, 40))).all()
 
 
 def test_shared_kmers_leave_out_unknown_bases():
@@ -143,15 +151,22 @@ def valid_calls():
     family = [SEQUENCES, profiles, substitution.odds, np.zeros(3, int), np.full((3, 4), 0.01)]
     tensors = part(MODEL.tensors, "network")
 
+    shapes = {"first": (7, 5), "blocks.0.wide": (6, 21), "blocks.0.back": (7, 6), "last": (12, 7)}
+    encoder = {
+        f"{name}.{kind}": np.ones(shape[: 1 + (kind == "weight")])
+        for name, shape in shapes.items()
+        for kind in ("weight", "bias")
+    }
+
     def sample_pairs(*arguments):
         family = _kernel.PairHmms(*arguments[:5])
         family.expected_events(2)
         _kernel.PairwisePosteriors(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
 
-    def learn(embeddings, letter_weight, truth):
+    def learn(embeddings, letter_weight, truth, tilt):
         hmms = FIT.hmms.with_embeddings(embeddings, letter_weight)
         _kernel.PairwisePosteriors(hmms, FIT.weights, FIT.traits, 2)
-        return hmms.embedding_loss(truth)
+        return hmms.embedding_loss(truth, tilt)
 
     def by_consistency(*arguments):
         return _kernel.PairHmms(*arguments[:6]).align_by_consistency(arguments[6], 2)
@@ -163,7 +178,23 @@ def valid_calls():
 
     return [
         (by_consistency, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
-        (learn, [[np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences], 0.6, present.T]),
+        (
+            learn,
+            [
+                [np.ones((len(codes), _kernel.EMBEDDING + 4)) for codes in FIT.sequences],
+                0.6,
+                list(map(np.flatnonzero, present.T)),
+                4,
+            ],
+        ),
+        (FIT.hmms.guides_through, [1, 0.9, 2]),
+        (lambda rows, reach: FIT.hmms.among(rows).near_diagonal(reach).expected_events(1), [[0, 2], 3]),
+        (
+            lambda features, dilations, *arrays: _kernel.Encoder(dict(zip(encoder, arrays, strict=True)), dilations)(
+                features, 2
+            ),
+            [[np.ones((3, 5)), np.ones((0, 5))], [2], *encoder.values()],
+        ),
         (_kernel.pair_probabilities, [np.full((12, 9), 5.0)]),
         (_kernel.log_structures, [np.full((7, 9), 5.0)]),
         (sample_pairs, [*family, np.full(3, 1 / 3), np.zeros((3, 3, FEATURES - _kernel.CURSOR_FEATURES))]),
@@ -184,7 +215,7 @@ def valid_calls():
         (_kernel.edge_posteriors, [SOURCES, TARGETS, np.zeros(5)]),
         (_kernel.heaviest_path, [SOURCES, TARGETS, np.zeros(5)]),
         (_kernel.anchors, [SEQUENCES[0], SEQUENCES[1], 4]),
-        (_kernel.local_scores, [SEQUENCES, SEQUENCES[:2], 7 * np.eye(15, dtype=int) - 3, 5, 1, 2]),
+        (_kernel.local_scores, [SEQUENCES, SEQUENCES[:2], 7 * np.eye(15, dtype=int) - 3, (5, 1), (0, 2), 2]),
         (lambda queries, *index: _kernel.SharedKmers(*index).counts(queries, 2), [SEQUENCES, SEQUENCES, 4, 3, 1, 2]),
         (_kernel.SharedKmers(SEQUENCES, 4, 3, 1, 1).nearest, [SEQUENCES, np.arange(3), 2, 2]),
         (

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,14 +11,16 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from betaalign_plugin.aligner import Aligner
+from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.cli import main
 from betaalign_plugin.engines.embeddings.esm_files import ESM2, FILES
 from betaalign_plugin.engines.embeddings.language_model import WINDOW, LanguageModel, windows
 from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work
-from betaalign_plugin.training.data import Data
-from betaalign_plugin.training.embeddings.recipes import Recipe
+from betaalign_plugin.training.embeddings import __main__ as recipes
 
 SMALLEST = ESM2["8M"]
 RNG = np.random.default_rng(0)
@@ -28,29 +29,47 @@ ROWS = ["".join(np.where(RNG.random(60) < 0.5, RNG.permutation(ROOT), ROOT)[row:
 FAMILY = "".join(f">s{row}\n{letters}\n" for row, letters in enumerate(ROWS))
 
 
-def recipe_for(alphabet, folder, pool, natural=()):
-    scenario = {"protein": "protein-short", "nucleotide": "dna-short"}[alphabet]
+def simulate(scenario, folder):
     assert not main(["simulate", "--scenario", scenario, "--count", "8", "-o", str(folder / "true")])
-    return Recipe(load_model(alphabet), Data(None, folder / "true" / "ref"), natural, pool, scale=0.01)
+    return folder / "true" / "ref"
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
-    with ThreadPoolExecutor(1) as pool:
-        recipe = recipe_for("protein", folder, pool, [PROTEIN.encode(ROWS[0])])
-        teacher, corpus = recipe.on_language_model("8M", folder)
-        (folder / "student").write_bytes(recipe.distilled(corpus).to_bytes())
-    (folder / "teacher").write_bytes(teacher.to_bytes())
+    (folder / "protein.safetensors").write_bytes(load_model("protein").to_bytes())
+    (folder / "scop").mkdir()
+    for fold in range(3):
+        (folder / "scop" / f"{fold}.fa").write_text(f">a/a.{fold}.1.1\n{ROWS[0]}\n>b/a.{fold}.1.2\n-{ROWS[1]}\n")
+    (folder / "domains.fa").write_text(FAMILY)
+    (folder / "proteins.fa").write_text(f">close\n{ROWS[0][:30]}GG{ROWS[0][30:]}\n>far\n{ROWS[3][::-1]}\n")
+    sources = [folder / name for name in ("scop", "domains.fa", "proteins.fa")]
+    recipes.protein(simulate("protein-short", folder), *sources, folder, folder, "8M", 0.002)
+    (folder / "protein-esm.safetensors").rename(folder / "teacher")
     return folder
 
 
 def test_the_recipes_give_models_that_load(trained, tmp_path):
-    with ThreadPoolExecutor(1) as pool:
-        rna = recipe_for("nucleotide", tmp_path, pool).rna()
-    student, teacher = load_model(trained / "student"), load_model(trained / "teacher")
+    (tmp_path / "nucleotide.safetensors").write_bytes(load_model("nucleotide").to_bytes())
+    recipes.nucleotide(simulate("dna-short", tmp_path), tmp_path, tmp_path, 0.004)
+    rna = load_model(tmp_path / "nucleotide.safetensors")
+    student, teacher = load_model(trained / "protein.safetensors"), load_model(trained / "teacher")
     assert (rna.weights, student.weights, teacher.weights) == (None, None, SMALLEST)
     assert all(model.notes["context"]["validation"]["sp"] > 0.5 for model in (rna, student, teacher))
+    assert "GG" in next(trained.glob("relatives-*")).read_text()
+
+
+def test_of_a_large_family_the_language_model_reads_the_representatives_alone(trained, monkeypatch):
+    read, original = [], LanguageModel.read
+    monkeypatch.setattr(
+        LanguageModel, "read", lambda self, rows, *rest: read.extend(rows) or original(self, rows, *rest)
+    )
+    monkeypatch.setattr("betaalign_plugin.engines.embeddings.embedder._SMALL_FAMILY", 0)
+    monkeypatch.setattr("betaalign_plugin.engines.plan.REPRESENTATIVES", 14)
+    rows = ["".join(np.where(RNG.random(60) < 0.4, RNG.permutation(ROOT), ROOT)) for _ in range(40)]
+    aligner = Aligner(AlignOptions(model=[trained / "teacher"]))
+    result = aligner.align([Record(f"s{number}", row) for number, row in enumerate(rows)])
+    assert (result.route, len(read)) == ("representatives+placement", 14)
 
 
 def test_it_aligns_alike_from_the_cache_or_a_folder_on_any_threads(betaalign, write, trained, tmp_path):
@@ -111,7 +130,7 @@ def test_windows_cover_each_letter_once_and_far_from_the_cuts(length):
 def test_batches_and_windows_give_each_sequence_its_own_states():
     model = LanguageModel(SMALLEST.locate(), "cpu")
     sequences = [PROTEIN.encode(letters) for letters in (ROWS[0] * 19, ROWS[1], "MKXBZJ", ROWS[2][:20])]
-    together = model.read(sequences, np.asarray, Work(2))
+    together = model.read(sequences, lambda tables, _: tables, Work(2))
     assert [table.shape for table in together] == [(len(codes), model.width) for codes in sequences]
     for codes, table in zip(sequences, together, strict=True):
         (alone,) = model.states([codes[:WINDOW]])

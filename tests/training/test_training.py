@@ -13,6 +13,7 @@ from betaalign_plugin.engines.pairwise import FEATURES
 from betaalign_plugin.simulation import load_scenario, parse_scenario
 from betaalign_plugin.training import run
 from betaalign_plugin.training.data import Data, general_substitution
+from betaalign_plugin.training.embeddings.tuning import with_tuned_encoder
 from betaalign_plugin.training.examples import examples_of, shuffled_batches
 from betaalign_plugin.training.network import Network
 from betaalign_plugin.training.optimiser import Optimiser
@@ -101,7 +102,24 @@ def test_training_on_true_alignments(betaalign, write):
         write(f"true/{path.name}", path.read_bytes())
     result = betaalign("train", "--alignments", "true", "--from", "shipped", "--minutes", 0.001, "-o", "model")
     assert "before training" in result.err
+    assert "before tuning" in result.err
     assert load_model("model").alphabet.name == "protein"
+
+
+@pytest.mark.parametrize("alphabet", ["protein", "nucleotide"])
+def test_true_alignments_tune_the_encoder(write, alphabet):
+    """A curator who wants a deletion at the left end of a run, and whose families the encoder has never seen."""
+    rng, model = np.random.default_rng(0), load_model(alphabet)
+    states = list(model.alphabet.states)
+    for number in range(12):
+        root = rng.choice(states, 40)
+        left, right = "".join(root[:20]), "".join(root[20:])
+        write(f"true/{number}.fa", f">a\n{left}{'G' * 12}{right}\n>b\n{left}---{'G' * 9}{right}\n")
+    with ThreadPoolExecutor(2) as pool:
+        tuned = with_tuned_encoder(model, Data(None, Path("true")), 60, 0, pool)
+    figures = tuned.notes["context"]["tuning"]
+    assert figures["sp"] > figures["sp_before"]
+    assert (tuned.tensors["context.encoder.last.weight"] != model.tensors["context.encoder.last.weight"]).any()
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from betaalign_plugin.engines.decoder.candidates import propose, remoteness
 from betaalign_plugin.engines.decoder.graph import Graph
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.embeddings.evidence import evidence_of
-from betaalign_plugin.engines.embeddings.scorer import fit_with_embeddings, perturbed
+from betaalign_plugin.engines.embeddings.scorer import fit_with_embeddings, perturbed, remote_proteins
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.model import Model
-from betaalign_plugin.engines.pairwise import Fit, estimate_family, fit_family
+from betaalign_plugin.engines.pairwise import Fit, estimate_family
 from betaalign_plugin.engines.residues import confidence_by_posteriors
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
@@ -58,7 +58,8 @@ class Decoder:
 
     def rough(self, first: Row, second: Row) -> Layout:
         """The alignment of two rows by their pair HMM alone."""
-        fit = fit_family([first.codes, second.codes], self.models[0].substitution)
+        estimate = estimate_family([first.codes, second.codes], self.models[0].substitution)
+        fit = estimate.fit(1, estimate.hmms)
         return Layout.of(fit.progressive.T[fit.order.argsort()])
 
     def __call__(
@@ -90,13 +91,15 @@ class Decoder:
         self, model: Model, family: Sequence[Row], embeddings: Sequence[Table], seed: int, draws: int, threads: int
     ) -> _Proposal:
         codes, profiles = [row.codes for row in family], [row.profile for row in family]
-        estimate = estimate_family(codes, model.substitution, threads, profiles)
+        if embeddings:
+            estimate = remote_proteins(codes, model.substitution, threads)
+        else:
+            estimate = estimate_family(codes, model.substitution, threads, profiles)
         rows = estimate.order.argsort()
         if self.tree:
             leaves = np.array([family[row].leaf for row in estimate.order])
             estimate = replace(estimate, kinship=self.tree.kinship[leaves[:, None], leaves])
         if embeddings:
-            embeddings = [embeddings[row] for row in estimate.order]
             fit = fit_with_embeddings(estimate, embeddings, threads)
         elif model.embedding_model and model.alphabet is NUCLEOTIDE:
             fit, embeddings = model.embedding_model.fit_rna(estimate, threads)

@@ -1,58 +1,33 @@
 """The network that turns a sequence's features into residue embeddings. `native/hmm/row.hpp` lists the channels."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import Codes, Profile
+from betaalign_plugin.engines.substitution import DISTANCES, Substitution
 
 Table = NDArray[np.float32]
 DILATIONS = (1, 2, 4, 8, 1, 3, 16, 1, 2, 5)  # of the blocks in turn
-NATURAL = _kernel.EMBEDDING - 1  # the channel of the log odds that a letter's surroundings are not random
+NATURAL = _kernel.EMBEDDING - 1  # the channel of the log odds that a residue's surroundings are not random
 LETTER_WEIGHT = 0.6  # the power to which the family's substitution odds are raised beside the embeddings
+# The pair HMM that protein embeddings adjust: its distance, and the weights of short, long, huge and terminal gaps.
+EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
 
 
-class Encoder:
-    """Residual blocks, each a dilated convolution of three letters and a linear layer."""
-
-    def __init__(self, tensors: Mapping[str, NDArray[Any]]) -> None:
-        def layer(name: str) -> tuple[Table, Table]:
-            return np.ascontiguousarray(tensors[f"{name}.weight"].T, np.float32), np.float32(tensors[f"{name}.bias"])  # type: ignore[return-value]
-
-        self._first, self._last = layer("first"), layer("last")
-        self._blocks = [
-            (dilation, layer(f"blocks.{number}.wide"), layer(f"blocks.{number}.back"))
-            for number, dilation in enumerate(DILATIONS)
-            if f"blocks.{number}.wide.weight" in tensors
-        ]
-
-    def __call__(self, features: Table) -> Table:
-        return self.of_many([features])[0]
-
-    def of_many(self, sequences: Sequence[Table]) -> list[Table]:
-        """End to end, since short ones would leave the time to Python."""
-        lengths = np.array([len(features) for features in sequences])
-        ends, values = lengths.cumsum(), _dense(np.concatenate(sequences), *self._first)
-        before = np.arange(len(values)) - np.repeat(ends - lengths, lengths)
-        after, window = (
-            np.repeat(lengths, lengths) - before - 1,
-            np.empty((len(values), 3, values.shape[1]), np.float32),
-        )
-        for dilation, wide, back in self._blocks:
-            normal = _normalised(values)
-            window[dilation:, 0], window[:, 1], window[:-dilation, 2] = normal[:-dilation], normal, normal[dilation:]
-            window[before < dilation, 0] = window[after < dilation, 2] = 0
-            values += _dense(np.maximum(_dense(window.reshape(len(values), -1), *wide), 0), *back)
-        return [own.copy() for own in np.split(_dense(_normalised(values), *self._last), ends[:-1])]
+def encoder_of(tensors: Mapping[str, NDArray[Any]]) -> _kernel.Encoder:
+    return _kernel.Encoder(tensors, DILATIONS)
 
 
-def _dense(values: Table, weight: Table, bias: Table) -> Table:
-    result = values @ weight
-    result += bias
-    return result
-
-
-def _normalised(values: Table) -> Table:
-    return values * (np.vecdot(values, values)[:, None] / values.shape[1] + 1e-5) ** -0.5  # type: ignore[no-any-return]
+def protein_hmms(
+    sequences: Sequence[Codes], profiles: Sequence[Profile], substitution: Substitution, pairs: ArrayLike | None = None
+) -> _kernel.PairHmms:
+    """For these pairs, or else for all, ready to be given embeddings."""
+    count = math.comb(len(sequences), 2) if pairs is None else np.shape(pairs)[0]
+    odds = substitution.odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]]
+    family = sequences, profiles, odds, np.zeros(count, int), np.tile(EMBEDDED_GAPS, (count, 1))
+    return _kernel.PairHmms(*family) if pairs is None else _kernel.PairHmms(*family, pairs)

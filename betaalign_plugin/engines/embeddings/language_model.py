@@ -1,6 +1,6 @@
 """ESM-2's hidden states for each letter. Only `protein-esm` imports this, and with it torch."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import torch
 from transformers import EsmModel, EsmTokenizer
 from transformers.utils import logging
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import PROTEIN, Codes
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.errors import require_device
@@ -20,26 +21,26 @@ _BATCH_LETTERS = {"cpu": 1024, "cuda": 65536}
 
 
 class LanguageModel:
-    def __init__(self, folder: Path, device: str, dtype: torch.dtype = torch.float32) -> None:
+    def __init__(self, folder: Path, device: str) -> None:
         require_device(device)
         logging.set_verbosity_error()  # it would list the weights of the unused head
         logging.disable_progress_bar()
         self.device = device
-        network = EsmModel.from_pretrained(folder, use_safetensors=True, add_pooling_layer=False, dtype=dtype)
+        network = EsmModel.from_pretrained(folder, use_safetensors=True, add_pooling_layer=False, dtype=torch.float32)
         self._network, self._tokenizer = network.to(device), EsmTokenizer(folder / "vocab.txt")
         letters = [*PROTEIN.states, *(letter.replace("J", "X") for letter in PROTEIN.sets)]
         self._tokens = np.array(self._tokenizer.convert_tokens_to_ids(letters))
         self._layers = [round(depth * self._network.config.num_hidden_layers) for depth in _DEPTHS]
         self.width = len(self._layers) * self._network.config.hidden_size
 
-    def read(self, sequences: Sequence[Codes], encoder: Callable[[Table], Table], work: Work) -> list[Table]:
+    def read(self, sequences: Sequence[Codes], encoder: _kernel.Encoder, work: Work) -> list[Table]:
         """What the encoder makes of the states, for sequences of any length."""
         plans = [windows(len(codes)) for codes in sequences]
         pieces = [codes[stretch] for codes, plan in zip(sequences, plans, strict=True) for stretch, _ in plan]
 
         def read_batch(batch: list[int], _: Work) -> list[Table]:
             torch.set_num_threads(1)  # threads take whole batches, so that their number does not change any sum
-            return [encoder(states.cpu().numpy()) for states in self.states([pieces[number] for number in batch])]
+            return encoder([own.cpu().numpy() for own in self.states([pieces[number] for number in batch])], 1)
 
         threads, batches = torch.get_num_threads(), list(self.batches(list(map(len, pieces))))
         found = dict(zip(chain(*batches), chain(*work.stage("ESM-2", read_batch, batches)), strict=True))

@@ -34,12 +34,12 @@ _COLUMN_CODES = _BITS.reshape(_PERIOD, _CODE).astype(np.float32) * 2 - 1
 _SHUFFLES = np.frombuffer(shake_128(b"shuffles").digest(8 * _GLANCE_COLUMNS), "<u4").reshape(2, -1)
 
 
-def is_structured(fit: Fit) -> bool:
-    """Whether the rows fold together far better than with their columns shuffled, which random letters do not."""
+def structure_in(fit: Fit) -> float:
+    """1 or more if the rows fold together far better than with their columns shuffled, which random bases do not."""
     table = _aligned(fit)
     table = table[table[..., 4] @ fit.weights < 0.5][:_GLANCE_COLUMNS]
     if len(table) < _FEWEST_COLUMNS:
-        return False
+        return 0
     real, *shuffled = (
         _kernel.log_structures(0.6 * _common_pairs(columns, fit, _GLANCE_SPAN))
         for columns in (table, *table[_SHUFFLES[:, : len(table)].argsort(axis=1)])
@@ -50,7 +50,7 @@ def is_structured(fit: Fit) -> bool:
     conservation = np.square(letters).sum(axis=1) / np.square(letters.sum(axis=1))
     scores = (conservation - conservation.mean()) / (conservation.std() + 1e-3)
     clustering = (scores[1:] @ scores[:-1] + scores[2:] @ scores[:-2]) / np.sqrt(2 * len(scores))
-    return bool(folding + min(clustering, 3) > max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
+    return float((folding + min(clustering, 3)) / max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
 
 
 def pairing_features(fit: Fit) -> list[Table]:

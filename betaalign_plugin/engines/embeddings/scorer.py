@@ -1,146 +1,99 @@
-"""Decide whether embeddings would help a family, and if so align its pairs with them."""
+"""A model's encoders, and pairs that are aligned with their embeddings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet, Codes, Profile
+from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes
 from betaalign_plugin.engines.confidence import ConfidenceModel
-from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, NATURAL, Encoder, Table
+from betaalign_plugin.engines.embeddings import pairing, profiles
+from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, NATURAL, Table, protein_hmms
 from betaalign_plugin.engines.embeddings.evidence import EVIDENCE
-from betaalign_plugin.engines.embeddings.pairing import FEATURES, is_structured, pairing_features
-from betaalign_plugin.engines.pairwise import Estimate, Fit
-from betaalign_plugin.engines.rows import Row
-from betaalign_plugin.engines.substitution import Ints
+from betaalign_plugin.engines.pairwise import Estimate, Fit, assume_family
+from betaalign_plugin.engines.similarity import Similarity
+from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.parallel import Work
 
 if TYPE_CHECKING:
     from betaalign_plugin.engines.embeddings.language_model import LanguageModel
-    from betaalign_plugin.engines.model import Model
 
-# In closer families the letters leave little in doubt but the order of indels, which takes the decoder and its trees.
-_LEAST_RNA_DISTANCE, _LEAST_PROTEIN_DISTANCE = 0.2, 0.7
-_LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to call for embeddings
-# The encoder's log odds of "natural" average -1.3 in simulated families and 0.9 in HOMSTRAD's, each give or take 0.8.
-_PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
-_GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
-# Where a pair's own are not estimated: its distance, and the weights of short, long, huge and terminal gaps.
-EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
-_BATCH_LETTERS = 400  # whose activations stay in the cache
-_KEPT_LETTERS = 500_000  # whose embeddings are held for another use
+_LEAST_RNA_DISTANCE = 0.2  # closer families stay with the decoder
+# A short RNA may fold too little to tell by. The encoder's log odds average 3.6 in Rfam, and rarely pass 1 by chance.
+_SHORT_RNA, _SOME_STRUCTURE, _RNA_PROOF = 300, 0.35, 1.3
+_LANGUAGE_WEIGHT, _PROFILE_WEIGHT = 0.7, 0.4  # of the two encoders' scores, where both read
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingModel:
     alphabet: Alphabet
-    encoder: Encoder
+    encoder: _kernel.Encoder
     confidence_model: ConfidenceModel
     language_model: "LanguageModel | None" = None
+    profile_encoder: _kernel.Encoder | None = None  # beside one that reads a language model
 
     def __post_init__(self) -> None:
         if self.alphabet is NUCLEOTIDE:
-            features = FEATURES
-        else:
-            features = self.language_model.width if self.language_model else len(self.alphabet.states)
-        channels = self.encoder(np.zeros((2, features), np.float32)).shape[1]
-        if channels % 4 or not NATURAL < channels <= 256 or not self.confidence_model.reads(EVIDENCE):
+            features = [pairing.FEATURES]
+        else:  # the encoders of version 0.2.0 read the profile alone
+            features = [self.language_model.width] if self.language_model else [profiles.STATES, profiles.FEATURES]
+        channels = self.encoder.channels
+        fits = self.encoder.features in features and self.confidence_model.reads(EVIDENCE)
+        if beside := self.profile_encoder:
+            fits &= (beside.features, beside.channels) == (profiles.FEATURES, channels)
+        if channels % 4 or not NATURAL < channels <= 256 or not fits:
             raise ValueError("a layer has the wrong shape")
 
     def fit_rna(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
-        """The family's fit, and the embeddings in it; none unless it is remote, and folds."""
+        """The family's fit, and the embeddings in it; none unless it is remote, and looks like natural RNA."""
         plain = family.fit(threads)
-        if family.mean_distance < _LEAST_RNA_DISTANCE or not is_structured(plain):
+        if family.mean_distance < _LEAST_RNA_DISTANCE:
             return plain, []
-        embeddings = list(map(self.encoder, pairing_features(plain)))
+        structure = pairing.structure_in(plain)
+        if structure < (_SOME_STRUCTURE if len(plain.progressive) <= _SHORT_RNA else 1):
+            return plain, []
+        embeddings = self.encoder(pairing.pairing_features(plain), threads)
+        if structure < 1 and naturalness(embeddings) < _RNA_PROOF:
+            return plain, []
         return fit_with_embeddings(family, embeddings, threads), embeddings
 
-    def read_proteins(self, sequences: Sequence[Codes], profiles: Sequence[Profile], work: Work) -> list[Table]:
-        if self.language_model:
+    def read_proteins(
+        self, sequences: Sequence[Codes], features: Sequence[Table], thorough: bool, work: Work
+    ) -> list[Table]:
+        """Without features, each is read alone. Only a thorough reading asks the language model, if it has a choice."""
+        if self.language_model and not self.profile_encoder:
             return self.language_model.read(sequences, self.encoder, work)
-        starts = np.flatnonzero(
-            np.diff(np.cumsum([len(own) for own in profiles]) // _BATCH_LETTERS, prepend=-1)
-        ).tolist()
-        batches = [profiles[start:stop] for start, stop in pairwise([*starts, len(profiles)])]
-        return list(chain.from_iterable(work.map(lambda batch, _: self.encoder.of_many(batch), batches)))
+        encoder, tables = self.profile_encoder or self.encoder, features or map(profiles.features_alone, sequences)
+        quick = encoder([table[:, : encoder.features] for table in tables], work.threads)
+        if not self.language_model:
+            return quick
+        if not thorough:
+            return [np.pad(own, ((0, 0), (0, own.shape[1] - _kernel.EMBEDDING))) for own in quick]
+        return list(map(both_readings, quick, self.language_model.read(sequences, self.encoder, work)))
 
 
-class Embedder:
-    """The embeddings of one family's proteins."""
+def both_readings(by_profile: Table, by_language: Table) -> Table:
+    """Side by side, so that their dot products add up. Biases and gap weights are averaged."""
+    start, share = _kernel.EMBEDDING, _LANGUAGE_WEIGHT / (_LANGUAGE_WEIGHT + _PROFILE_WEIGHT)
+    both = np.hstack([_PROFILE_WEIGHT**0.5 * by_profile, _LANGUAGE_WEIGHT**0.5 * by_language[:, start:]])
+    both[:, :start] = (1 - share) * by_profile[:, :start] + share * by_language[:, :start]
+    both[:, NATURAL] = by_profile[:, NATURAL]
+    return both
 
-    SHORTEST = 30  # residues that the encoder can make something of
 
-    def __init__(self, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> None:
-        self._models, self._rows, self._work = models, rows, work
-        self._kept: dict[int, Table] = {}
-        self._room = _KEPT_LETTERS
+def naturalness(embeddings: Sequence[Table]) -> float:
+    return float(np.concatenate([embedding[:, NATURAL] for embedding in embeddings]).mean())
 
-    @classmethod
-    def of(cls, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> Self | None:
-        """Pooled models all have their say among a few rows. Past that, the first with an encoder reads."""
-        return (
-            cls(models, rows, work)
-            if any(model.embedding_model and model.alphabet is PROTEIN for model in models)
-            else None
-        )
 
-    def with_rows(self, rows: Sequence[Row], work: Work) -> Self:
-        """For rows that start with these, and for a short while."""
-        longer = type(self)(self._models, rows, work)
-        longer._kept = dict(self._kept)
-        return longer
-
-    def helps(self, sample: Ints, mean_distance: float, farthest_nearest: float, count: int) -> bool:
-        """Whether a family of so many proteins is remote, and does not look like random letters."""
-        if mean_distance < _LEAST_PROTEIN_DISTANCE and farthest_nearest < _LEAST_ORPHAN_DISTANCE:
-            return False
-        # Short random rows can look natural by chance. The more rows and the farther apart, the more there is to gain.
-        length = np.mean([len(self._rows[row]) for row in sample])
-        least = (
-            _PROOF + _PROOF_LETTERS / length - _PROOF_PER_DOUBLING * math.log2(min(count, 256)) - min(mean_distance, 2)
-        )
-        glance = sample[: math.ceil(_GLANCE_LETTERS / length)]
-        return bool(self._naturalness(glance) >= least - _GLANCE_ERROR and self._naturalness(sample) >= least)
-
-    def _naturalness(self, rows: Ints) -> float:
-        return float(np.concatenate([embedding[:, NATURAL] for embedding in self.of_rows(rows)]).mean())
-
-    def knows(self, rows: Ints) -> NDArray[np.bool_]:
-        """Which of these it has read already."""
-        return np.array([row in self._kept for row in rows.tolist()])
-
-    def of_rows(self, rows: Ints) -> list[Table]:
-        missing = [row for row in rows.tolist() if row not in self._kept]
-        fresh = dict(zip(missing, self._read(self._first, missing), strict=True))
-        for row, embedding in fresh.items():
-            if len(embedding) <= self._room:
-                self._kept[row], self._room = embedding, self._room - len(embedding)
-        return [fresh[row] if row in fresh else self._kept[row] for row in rows.tolist()]
-
-    def of_profiles(self, rows: Ints, profiles: Sequence[Profile]) -> list[Table]:
-        """A language model reads only sequences."""
-        return self.of_rows(rows) if self._first.weights else self._read(self._first, rows.tolist(), profiles)
-
-    def by_model(self, rows: Ints) -> list[list[Table]]:
-        return [
-            self.of_rows(rows) if model is self._first else self._read(model, rows.tolist()) for model in self._models
-        ]
-
-    @property
-    def _first(self) -> "Model":
-        return next(model for model in self._models if model.embedding_model)
-
-    def _read(self, model: "Model", rows: Sequence[int], profiles: Sequence[Profile] = ()) -> list[Table]:
-        if not (model.embedding_model and rows):
-            return []
-        sequences = [self._rows[row].codes for row in rows]
-        profiles = profiles or [model.substitution.shares[codes] for codes in sequences]
-        return model.embedding_model.read_proteins(sequences, profiles, self._work)
+def remote_proteins(sequences: Sequence[Codes], substitution: Substitution, threads: int = 1) -> Estimate:
+    """Under the one pair HMM that embeddings are trained with."""
+    rows = np.arange(len(sequences))
+    distances = Similarity(sequences, substitution, Work(threads))(rows, rows).distances.astype(float)
+    hmms = protein_hmms(sequences, [substitution.shares[codes] for codes in sequences], substitution)
+    return assume_family(sequences, substitution, distances, hmms)
 
 
 def fit_with_embeddings(family: Estimate, embeddings: Sequence[Table], threads: int = 1) -> Fit:

@@ -31,6 +31,7 @@ Array<float> dense_posteriors(const PairwisePosteriors& pairwise, int a, int b, 
 template <class Visit>
 void walk(const PairwisePosteriors& pairwise, const Array<bool>& present, Visit visit) {
     require_shape(present, {ANY, pairwise.rows()}, "each row needs a token in each column");
+    require(pairwise.has_features(), "the pairs have no features");
     Cursors cursors(pairwise.rows());
     for (int column = 0; column < present.shape(0); ++column) {
         Pattern pattern = 0;
@@ -113,7 +114,8 @@ Array<float> logits_of(const Network& network, const Array<float>& features, con
 
 py::tuple sample(const PairwisePosteriors& pairwise, const Network& network, int count, uint64_t seed,
                  float least_doubt) {
-    require(network.embed.inputs == pairwise.feature_count, "the network reads other features");
+    require(pairwise.has_features() && network.embed.inputs == pairwise.feature_count,
+            "the network reads other features");
     require(count > 0 && least_doubt <= 1, "sampling options out of range");
     Lattice lattice;
     {

@@ -165,32 +165,66 @@ PairHmms guided(PairHmms family, const std::vector<Array<int32_t>>& guides) {
     return family;
 }
 
-py::tuple embedding_loss(const PairHmms& family, const Array<bool>& present) {
-    require_shape(present, {family.rows(), ANY}, "each row needs a token in each column");
-    const int channels = family.sequences[0].channels(), width = present.shape(1);
+PairHmms near_diagonal(PairHmms family, int reach) {
+    require(reach > 0 && reach < 1 << 22, "the reach is out of range");
+    family.reach = reach;
+    return family;
+}
+
+PairHmms among(const PairHmms& family, const std::vector<int>& rows) {
+    require(rows.size() >= 2 && std::adjacent_find(rows.begin(), rows.end(), std::greater_equal{}) == rows.end(),
+            "two or more rows must be given, rising");
+    require(rows.front() >= 0 && rows.back() < family.rows(), "no such row");
+    PairHmms part{{}, {}, family.odds, family.codes, family.states, family.complete, family.reach};
+    std::vector<int> places(family.rows(), -1);
+    for (int row : rows) {
+        places[row] = part.rows();
+        part.sequences.push_back(family.sequences[row]);
+    }
+    for (auto [a, b, table, weight] : family.pairs)
+        if (places[a] >= 0 && places[b] >= 0) part.pairs.push_back({places[a], places[b], table, weight});
+    return part;
+}
+
+py::list guides_through(PairHmms family, int centre, float sure, int threads) {
+    require(family.complete && centre >= 0 && centre < family.rows(), "no such row");
+    require(sure > 0.5, "a guide must be more likely than not");
+    std::vector<std::vector<int>> guides;
+    {
+        Unlocked unlocked;
+        for (auto pair : std::exchange(family.pairs, {})) {
+            if (pair.a == centre) std::swap(pair.a, pair.b);
+            if (pair.b == centre) family.pairs.push_back(pair);
+        }
+        guides = star_guides(family, sure, threads);
+    }
+    return arrays_of(guides);
+}
+
+py::tuple embedding_loss(const PairHmms& family, const std::vector<Array<int32_t>>& columns, float tilt) {
+    const int channels = family.sequences[0].channels();
     require(channels > 0, "the family has no embeddings");
-    std::vector<int> starts{0};
-    const bool* tokens = present.data();
+    require(int(columns.size()) == family.rows(), "each sequence needs its columns");
+    require(tilt >= 1 && tilt <= 1e5, "the tilt is out of range");
+    std::vector<std::vector<int>> labels;
+    std::vector<size_t> starts{0};
     for (int row = 0; row < family.rows(); ++row) {
-        require(std::count(tokens + row * width, tokens + (row + 1) * width, true) == family.length(row),
-                "not an alignment of this family");
+        require_shape(columns[row], {family.length(row)}, "each residue needs a column");
+        require_between(columns[row], Truth::FOREIGN, 1 << 30, "no such column");
+        labels.push_back(vector_of(columns[row]));
         starts.push_back(starts.back() + family.length(row));
     }
-    auto gradient = zeros<float>({starts.back(), channels});
+    auto gradient = zeros<float>({py::ssize_t(starts.back()), channels});
     float* out = gradient.mutable_data();
     double loss = 0;
     {
         Unlocked unlocked;
         PairHmm hmm;
         for (auto& pair : family.pairs) {
-            std::vector<int> partners;
-            for (int column = 0, cursor = 0; column < width; ++column) {
-                bool in_b = tokens[pair.b * width + column];
-                if (tokens[pair.a * width + column]) partners.push_back(in_b ? cursor : -1);
-                cursor += in_b;
-            }
-            loss += add_loss(hmm, family.sequences[pair.a], family.sequences[pair.b], family.model(pair), partners,
-                             out + size_t(starts[pair.a]) * channels, out + size_t(starts[pair.b]) * channels);
+            const auto &mine = labels[pair.a], &yours = labels[pair.b];
+            loss += add_loss(hmm, family.sequences[pair.a], family.sequences[pair.b], family.model(pair),
+                             {partners_of(mine, yours), partners_of(yours, mine), tilt},
+                             out + starts[pair.a] * channels, out + starts[pair.b] * channels);
         }
     }
     return py::make_tuple(loss, gradient);
@@ -229,13 +263,18 @@ Array<int32_t> anchors_of(const Array<uint8_t>& a, const Array<uint8_t>& b, int 
 
 void bind_hmm(py::module_& module) {
     module.attr("EMBEDDING") = int(EMBEDDING);
+    module.attr("UNKNOWN") = Truth::UNKNOWN;
+    module.attr("FOREIGN") = Truth::FOREIGN;
     module.attr("EXTENSION") = std::vector<float>(EXTENSION, EXTENSION + GAP_KINDS);
     py::class_<PairHmms>(module, "PairHmms")
         .def(py::init(&make_family))
         .def(py::init(&family_of_pairs))
         .def("align_by_consistency", &align_by_consistency)
+        .def("among", &among)
         .def("expected_events", &expected_events)
+        .def("guides_through", &guides_through)
         .def("guided", &guided)
+        .def("near_diagonal", &near_diagonal)
         .def("with_embeddings", &with_embeddings)
         .def("embedding_loss", &embedding_loss);
     module.def("align_by_witnesses", &align_by_witnesses);

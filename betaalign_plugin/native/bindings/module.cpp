@@ -6,6 +6,7 @@ namespace betaalign {
 
 void bind_hmm(py::module_& module);
 void bind_decoder(py::module_& module);
+void bind_encoder(py::module_& module);
 void bind_tree(py::module_& module);
 void bind_placement(py::module_& module);
 void bind_rna(py::module_& module);
@@ -21,6 +22,7 @@ PYBIND11_MODULE(_kernel, module) {
     });
     bind_hmm(module);
     bind_decoder(module);
+    bind_encoder(module);
     bind_tree(module);
     bind_placement(module);
     bind_rna(module);

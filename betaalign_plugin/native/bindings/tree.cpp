@@ -17,11 +17,15 @@ std::vector<Sequence> sequences_of(const std::vector<Array<uint8_t>>& arrays, in
 }
 
 Array<float> local_scores_of(const std::vector<Array<uint8_t>>& queries, const std::vector<Array<uint8_t>>& targets,
-                             const Array<int16_t>& scores, int open, int extend, int threads) {
+                             const Array<int16_t>& scores, std::pair<int, int> gap_costs, std::pair<int, int> band,
+                             int threads) {
+    const auto [open, extend] = gap_costs;
+    const auto [banded_from, reach] = band;
+    require(reach >= 0 && reach < 1 << 28, "the reach is out of range");
     require(scores.ndim() == 2 && scores.shape(0) == scores.shape(1), "scores must be square");
     require_between(scores, -100, 100, "scores out of range");
     require(0 < extend && extend <= open && open <= 100, "gap costs out of range");
-    const Scoring scoring{scores.data(), int(scores.shape(0)), int16_t(open), int16_t(extend)};
+    const Scoring scoring{scores.data(), int(scores.shape(0)), int16_t(open), int16_t(extend), banded_from, reach};
     const auto mine = sequences_of(queries, scoring.codes), yours = sequences_of(targets, scoring.codes);
     auto table = zeros<float>({py::ssize_t(mine.size()), py::ssize_t(yours.size())});
     float* out = table.mutable_data();

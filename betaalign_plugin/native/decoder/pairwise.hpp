@@ -5,7 +5,7 @@
 #include "decoder/cursors.hpp"
 #include "decoder/features.hpp"
 #include "decoder/next_steps.hpp"
-#include "hmm/pairs.hpp"
+#include "hmm/consistency.hpp"
 
 namespace betaalign {
 
@@ -16,7 +16,7 @@ public:
     const int feature_count;
     float sharpness = 0;  // the mean posterior of a pair's match, which is near 1 if little is in doubt
 
-    // traits: rows by rows by any number of features that no cursor changes.
+    // traits: rows by rows by any number of features that no cursor changes. With none, only matches are kept.
     PairwisePosteriors(PairHmms given, std::vector<float> row_weights, std::vector<float> given_traits, int threads)
         : family(std::move(given)),
           weights(std::move(row_weights)),
@@ -29,8 +29,14 @@ public:
         for (auto& pair : family.pairs) diagonals += family.length(pair.a) + family.length(pair.b) + 1;
         const int max_width = greater<size_t>(MOST_CELLS / diagonals, 16);
         threads = family.useful_threads(threads);
-        parallel_for<PairHmm>(next_steps.size(), threads,
-                              [&](PairHmm& hmm, int pair) { align_pair(hmm, pair, max_width); });
+        if (has_features()) {
+            parallel_for<PairHmm>(next_steps.size(), threads,
+                                  [&](PairHmm& hmm, int pair) { align_pair(hmm, pair, max_width); });
+        } else {
+            const std::vector<std::vector<Match>> matches = align_pairs(family, threads);
+            for (size_t pair = 0; pair < matches.size(); ++pair)
+                keep(direct, family.pairs[pair].a, family.pairs[pair].b, matches[pair]);
+        }
         parallel_for<char>(next_steps.size(), threads, [&](char, int pair) {
             int a = family.pairs[pair].a, b = family.pairs[pair].b;
             keep(consistent, a, b, consistent_matches(direct, weights, a, b, family.length(a), family.length(b)));
@@ -47,6 +53,7 @@ public:
     }
 
     int rows() const { return family.rows(); }
+    bool has_features() const { return !traits.empty(); }
     const Posteriors& posteriors(int a, int b, bool after_consistency) const {
         return (after_consistency ? consistent : direct)[a * rows() + b];
     }

@@ -33,6 +33,17 @@ inline std::vector<std::vector<Match>> align_pairs(const PairHmms& family, int t
     return matches;
 }
 
+// A star alignment: each residue's partner in the centre if that is sure, or else -1. The centre is b in every pair.
+inline std::vector<std::vector<int>> star_guides(const PairHmms& star, float sure, int threads) {
+    std::vector<std::vector<int>> guides;
+    for (auto& row : star.sequences) guides.emplace_back(row.length(), -1);
+    const std::vector<std::vector<Match>> matches = align_pairs(star, threads);
+    for (size_t index = 0; index < matches.size(); ++index)
+        for (auto [mine, yours, probability] : matches[index])
+            if (probability > sure) guides[star.pairs[index].a][mine] = guides[star.pairs[index].b][yours] = yours;
+    return guides;
+}
+
 // The family's pairs are a row and an intermediate; then, for each join, a row from either side of it.
 inline Library consistency_library(const PairHmms& family, const std::vector<float>& weights, int threads) {
     std::vector<std::vector<Match>> matches = align_pairs(family, threads);

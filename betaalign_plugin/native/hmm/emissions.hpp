@@ -18,7 +18,7 @@ public:
         stride_b = length_b + 2 * MAX_LANES;
         states = model.states;
         embedded = greater(a.channels() - EMBEDDING, 0);
-        partners = model.partners;
+        truth = model.truth;
         of_a.assign(size_t(states + embedded) * stride, 0.f);
         of_b.assign(size_t(states + embedded) * stride_b, 0.f);
         transpose(a, 1, 1, of_a.data(), stride);
@@ -35,9 +35,9 @@ public:
             for (int k = 0; k < size; ++k) odds[k] = table[table_rows[low + k] + offset_b + 1 + k];
         else
             multiply_profiles(low, size, offset_b, odds, lanes);
-        for (int k = 0; partners && k < size; ++k) {
+        for (int k = 0; truth && k < size; ++k) {
             const int i = low + k - 1, j = sum - i - 2;
-            odds[k] *= i >= 0 && j >= 0 && partners[i] == j ? PairModel::INSISTENCE : 0;
+            if (i >= 0 && j >= 0) odds[k] *= truth->factor(i, j);
         }
     }
 
@@ -45,7 +45,7 @@ private:
     static constexpr int TILE = 8;  // as many sums as keep the multipliers busy
 
     int length_a = 0, length_b = 0, stride = 0, stride_b = 0, states = 0, embedded = 0;
-    const int* partners = nullptr;
+    const Truth* truth = nullptr;
     std::vector<float> of_a, of_b;  // states, then embeddings, by letters; their dot products give a match's odds
     std::vector<float> table;
     std::vector<long> table_rows;

@@ -37,13 +37,25 @@ inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairM
     });
 }
 
-// Minus the log probability that the letters of a have these partners in b, negative for none. Adds its gradient.
-inline double add_loss(PairHmm& hmm, const Row& a, const Row& b, PairModel model, const std::vector<int>& partners,
-                       float* of_a, float* of_b) {
-    double all = add_gradient(hmm, a, b, model, 1, of_a, of_b);
-    model.partners = partners.data();
-    int matches = std::count_if(partners.begin(), partners.end(), [](int partner) { return partner >= 0; });
-    return all - add_gradient(hmm, a, b, model, -1, of_a, of_b) + matches * std::log(PairModel::INSISTENCE);
+// From each residue's true column, or Truth::UNKNOWN or Truth::FOREIGN.
+inline std::vector<int> partners_of(const std::vector<int>& mine, const std::vector<int>& yours) {
+    std::vector<int> partners;
+    size_t j = 0;
+    for (int column : mine) {
+        while (j < yours.size() && column >= 0 && yours[j] < column) ++j;
+        partners.push_back(column < 0 ? column : j < yours.size() && yours[j] == column ? int(j) : Truth::UNKNOWN);
+    }
+    return partners;
+}
+
+// The log weight of all paths, less that with the truth's tilt, plus the most that the tilt could bring. With a steep
+// one, that is minus the log probability of the true alignment; a gentle one forgives errors in it. Adds its gradient.
+inline double add_loss(PairHmm& hmm, const Row& a, const Row& b, PairModel model, const Truth& truth, float* of_a,
+                       float* of_b) {
+    const double all = add_gradient(hmm, a, b, model, 1, of_a, of_b);
+    model.truth = &truth;
+    const int matches = std::count_if(truth.of_a.begin(), truth.of_a.end(), [](int partner) { return partner >= 0; });
+    return all - add_gradient(hmm, a, b, model, -1, of_a, of_b) + matches * std::log(truth.tilt);
 }
 
 }  // namespace betaalign

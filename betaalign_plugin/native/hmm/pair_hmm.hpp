@@ -28,7 +28,7 @@ public:
     // Calls visitor(diagonal, lanes) from the last diagonal to the first. Returns the log of all paths' weight.
     template <Detail DETAIL, class Visitor>
     double run(const Row& a, const Row& b, const PairModel& model, Visitor visitor) {
-        const Band band(a.codes, b.codes, {model.odds, model.codes, model.states}, guided_anchors(a, b));
+        const Band band(a.codes, b.codes, {model.odds, model.codes, model.states}, guided_anchors(a, b), model.reach);
         prepare(a, b, model, band, DETAIL == VISITS);
         vectorised([&](auto lanes) {
             emissions.prepare(a, b, model, band, lanes);
@@ -157,51 +157,54 @@ private:
             const int32_t exponent = greater(older_exponent[k - 1], greater(old_exponent[k - 1], old_exponent[k]));
             const float scale_a = power_of_two(old_exponent[k - 1] - exponent);
             const float scale_b = power_of_two(old_exponent[k] - exponent);
-            const float match =
-                older[k - 1] * odds[WAY == FORWARD ? k : -k] * power_of_two(older_exponent[k - 1] - exponent);
-            const float short_a = old[1 * s + k - 1] * scale_a, short_b = old[4 * s + k] * scale_b;
-            const float long_a = old[2 * s + k - 1] * scale_a, long_b = old[5 * s + k] * scale_b;
-            const float far_a = old[3 * s + k - 1] * scale_a, far_b = old[6 * s + k] * scale_b;
-            const float habit = at_b[k];
+            const float scale_both = power_of_two(older_exponent[k - 1] - exponent);
+            // The scales come last, so that the processor need not wait for them.
+            const float short_a = old[1 * s + k - 1], short_b = old[4 * s + k];
+            const float long_a = old[2 * s + k - 1], long_b = old[5 * s + k];
+            const float far_a = old[3 * s + k - 1], far_b = old[6 * s + k];
+            const float habit = at_b[k], by_match = older[k - 1] * odds[WAY == FORWARD ? k : -k];
             const float by_short_a = weight_a[k] * short_a, by_short_b = weight_b[k] * habit * short_b;
             const float by_long_a = weight_a[t + k] * long_a, by_long_b = weight_b[s + k] * habit * long_b;
             const float by_far_a = weight_a[2 * t + k] * far_a, by_far_b = weight_b[2 * s + k] * far_b;
-            const float total =
-                greater(match + (by_short_a + by_short_b) + (by_long_a + by_long_b) + (by_far_a + by_far_b), 1e-30f);
+            const float total = (by_match * scale_both + 1e-30f) + (by_short_a + by_long_a + by_far_a) * scale_a +
+                                (by_short_b + by_long_b + by_far_b) * scale_b;
             const int32_t shift = (bits_of(total) >> 23) - 127;
-            const float scale = power_of_two(-shift), inverse = 1 / total;
+            const float scale = float_of(0x7f000000 - (bits_of(total) & 0x7f800000)), inverse = 1 / total;
+            const float mantissa = float_of((bits_of(total) & 0x007fffff) | 0x3f800000);
+            const float from_a = scale_a * scale, from_b = scale_b * scale, match = by_match * scale_both;
             fresh_exponent[k] = exponent + shift;
-            fresh[k] = total * scale;
-            fresh[1 * s + k] = (total + EXTENSION[SHORT_GAP] * short_a) * scale;
-            fresh[2 * s + k] = (total + EXTENSION[LONG_GAP] * long_a) * scale;
-            fresh[3 * s + k] = (total + weight_a[3 * t + k] * far_a) * scale;
-            fresh[4 * s + k] = (total * habit + EXTENSION[SHORT_GAP] * short_b) * scale;
-            fresh[5 * s + k] = (total * habit + EXTENSION[LONG_GAP] * long_b) * scale;
-            fresh[6 * s + k] = (total + weight_b[3 * s + k] * far_b) * scale;
+            fresh[k] = mantissa;
+            fresh[1 * s + k] = mantissa + EXTENSION[SHORT_GAP] * short_a * from_a;
+            fresh[2 * s + k] = mantissa + EXTENSION[LONG_GAP] * long_a * from_a;
+            fresh[3 * s + k] = mantissa + weight_a[3 * t + k] * far_a * from_a;
+            fresh[4 * s + k] = mantissa * habit + EXTENSION[SHORT_GAP] * short_b * from_b;
+            fresh[5 * s + k] = mantissa * habit + EXTENSION[LONG_GAP] * long_b * from_b;
+            fresh[6 * s + k] = mantissa + weight_b[3 * s + k] * far_b * from_b;
+            const float per_a = scale_a * inverse, per_b = scale_b * inverse;
             if constexpr (WAY == FORWARD) {
-                totals[k] = total * scale;
+                totals[k] = mantissa;
                 total_exponent[k] = exponent + shift;
                 if constexpr (DETAIL == VISITS) {
-                    in_a[k] = far_a * inverse * EXTENSION[HUGE_GAP];
-                    in_b[k] = far_b * inverse * EXTENSION[HUGE_GAP];
+                    in_a[k] = far_a * per_a * EXTENSION[HUGE_GAP];
+                    in_b[k] = far_b * per_b * EXTENSION[HUGE_GAP];
                 }
             } else {
                 const int32_t both = lesser(total_exponent[-k] + exponent + shift - whole_exponent, 4);
                 const float before = totals[-k] * per_path * power_of_two(both);
                 matched[k] = before * (match * scale);
                 if constexpr (DETAIL >= NEXT_STEPS) {
-                    bounded[k] = before * (total * scale);
+                    bounded[k] = before * mantissa;
                     part[k] = match * inverse;
-                    part[1 * s + k] = by_short_a * inverse;
-                    part[2 * s + k] = by_long_a * inverse;
-                    part[3 * s + k] = by_far_a * inverse;
-                    part[4 * s + k] = by_short_b * inverse;
-                    part[5 * s + k] = by_long_b * inverse;
-                    part[6 * s + k] = by_far_b * inverse;
+                    part[1 * s + k] = by_short_a * per_a;
+                    part[2 * s + k] = by_long_a * per_a;
+                    part[3 * s + k] = by_far_a * per_a;
+                    part[4 * s + k] = by_short_b * per_b;
+                    part[5 * s + k] = by_long_b * per_b;
+                    part[6 * s + k] = by_far_b * per_b;
                 }
                 if constexpr (DETAIL == VISITS)
-                    visited[k] = before * (total * scale) *
-                                 (1 + in_a[-k] * (by_far_a * inverse) + in_b[-k] * (by_far_b * inverse));
+                    visited[k] =
+                        before * mantissa * (1 + in_a[-k] * (by_far_a * per_a) + in_b[-k] * (by_far_b * per_b));
             }
         }
         // No path leads through the cells on either side, since their weights vanish beside any other.

@@ -21,11 +21,12 @@ struct PairHmms {
     std::vector<float> odds;  // tables by codes by codes
     int codes, states;
     bool complete;
+    int reach = 0;
 
     int rows() const { return sequences.size(); }
     int length(int row) const { return sequences[row].length(); }
     PairModel model(const Pair& pair) const {
-        return {&odds[size_t(pair.table) * codes * codes], codes, states, pair.weight.data()};
+        return {&odds[size_t(pair.table) * codes * codes], codes, states, pair.weight.data(), reach};
     }
 
     // Starting a thread costs more than a short family does, and each thread holds 16 bytes for every cell of a pair.

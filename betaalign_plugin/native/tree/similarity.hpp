@@ -15,6 +15,9 @@ struct Scoring {
     const int16_t* scores;  // codes by codes
     int codes;
     int16_t open, extend;  // the costs of a gap's first letter, and of each further one
+    // If the longer of a pair has `banded_from` letters, only paths that leave at most `reach` of the shorter one
+    // sticking out past its ends count.
+    int banded_from, reach;
 };
 
 // Smith-Waterman with one target to a lane (Rognes 2011).
@@ -34,18 +37,23 @@ public:
         }
     }
 
-    // Only against the targets of up to `used` letters.
-    void score(const Sequence& query, size_t used, int16_t* result) {
+    // Only against the targets of `shortest` to `longest` letters.
+    void score(const Sequence& query, int shortest, int longest, int16_t* result) {
         using Vector = typename Shorts<L>::Vector;
         const Vector zero = {}, highest = zero + HIGHEST_SCORE;
         const Vector open = zero + scoring.open, extend = zero + scoring.extend;
-        previous.assign(2 * used * LANES, 0);
+        const int length = query.size();
+        const int reach = greater(length, shortest) >= scoring.banded_from ? scoring.reach : length + longest;
+        const int behind = greater(length - shortest, 0) + reach, ahead = greater(longest - length, 0) + reach;
+        previous.assign(size_t(2) * longest * LANES, 0);
         Vector best = zero;
-        for (int code : query) {
-            const Vector* match = reinterpret_cast<const Vector*>(&profile[code * width * LANES]);
-            Vector* above = reinterpret_cast<Vector*>(previous.data());
+        for (int i = 0; i < length; ++i) {
+            const int start = greater(i - behind, 0), stop = lesser(i + ahead + 1, longest);
+            const Vector* match = reinterpret_cast<const Vector*>(&profile[query[i] * width * LANES]);
+            Vector* above = reinterpret_cast<Vector*>(previous.data()) + 2 * start;
             Vector diagonal = zero, across = zero;
-            for (size_t j = 0; j < used; ++j, above += 2) {
+            if (start) diagonal = above[-2];
+            for (int j = start; j < stop; ++j, above += 2) {
                 Vector here = diagonal + match[j], down = above[1];
                 here = here < highest ? here : highest;
                 best = best > here ? best : here;
@@ -94,7 +102,7 @@ inline void local_scores(const std::vector<Sequence>& queries, const std::vector
             for (int rank = start; rank < stop; ++rank) {
                 const size_t query = symmetric ? order[rank] : rank;
                 const int end = symmetric ? std::min(last, rank) : last;
-                scorer.score(queries[query], targets[order[end - 1]].size(), scores);
+                scorer.score(queries[query], targets[order[first]].size(), targets[order[end - 1]].size(), scores);
                 for (int other = first; other < end; ++other) {
                     table[query * count + order[other]] = scores[other - first];
                     if (symmetric) table[size_t(order[other]) * count + query] = scores[other - first];

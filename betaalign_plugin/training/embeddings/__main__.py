@@ -6,34 +6,44 @@ from pathlib import Path
 import torch
 import typer
 
-from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.engines.model import Model, load_model
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.parallel import available_cores
 from betaalign_plugin.training.data import Data
-from betaalign_plugin.training.embeddings.recipes import Recipe
+from betaalign_plugin.training.embeddings.families import Split
+from betaalign_plugin.training.embeddings.proteins import ProteinRecipe, Sources
+from betaalign_plugin.training.embeddings.rna import train_rna
 
 program = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 torch.set_num_threads(1)
 
 
 @program.command()
-def nucleotide(alignments: Path, folder: Path) -> None:
-    """Add an encoder to FOLDER/nucleotide.safetensors."""
+def nucleotide(alignments: Path, folder: Path, cache: Path, scale: float = 1) -> None:
+    """Add an encoder to FOLDER/nucleotide.safetensors. A run goes on from what CACHE holds."""
+    path = folder / "nucleotide.safetensors"
     with ThreadPoolExecutor(available_cores()) as pool:
-        recipe = Recipe(load_model(folder / "nucleotide.safetensors"), Data(None, alignments), (), pool)
-        _save(recipe.rna(), folder / "nucleotide.safetensors")
+        _save(train_rna(load_model(path), Split.of(Data(None, alignments)), cache, pool, scale), path)
 
 
 @program.command()
-def protein(alignments: Path, proteins: Path, folder: Path, size: str = "35M") -> None:
+def protein(
+    alignments: Path,
+    scop: Path,
+    domains: Path,
+    proteins: Path,
+    folder: Path,
+    cache: Path,
+    size: str = "35M",
+    scale: float = 1,
+) -> None:
     """Write FOLDER/protein-esm.safetensors, and add an encoder that learns from it to FOLDER/protein.safetensors."""
-    natural = [PROTEIN.encode(letters) for letters in proteins.read_text().split()]
+    decoder, sources = load_model(folder / "protein.safetensors"), Sources(alignments, scop, domains, proteins)
     with ThreadPoolExecutor(available_cores()) as pool:
-        recipe = Recipe(load_model(folder / "protein.safetensors"), Data(None, alignments), natural, pool)
-        teacher, corpus = recipe.on_language_model(size, folder)
-        _save(teacher, folder / "protein-esm.safetensors")
-        _save(recipe.distilled(corpus), folder / "protein.safetensors")
+        recipe = ProteinRecipe(sources, decoder, size, cache, pool, scale)
+        student = recipe.student(teacher := recipe.teacher())
+        _save(recipe.model_of(student, teacher), folder / "protein-esm.safetensors")
+        _save(recipe.model_of(student), folder / "protein.safetensors")
 
 
 def _save(model: Model, path: Path) -> None:

@@ -1,42 +1,60 @@
-"""Teach the small protein encoder what the encoder on top of ESM-2 says of natural proteins."""
+"""The small protein encoder's loss: it aligns, copies the encoder on top of ESM-2, and tells natural from shuffled."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from betaalign_plugin.alphabet import PROTEIN, Codes
 from betaalign_plugin.engines.embeddings.encoder import NATURAL
+from betaalign_plugin.engines.substitution import Substitution
+from betaalign_plugin.training.embeddings.corpus import Corpus, random_depth
+from betaalign_plugin.training.embeddings.fitting import alignment_loss, confusion
+from betaalign_plugin.training.embeddings.lessons import Lesson
 from betaalign_plugin.training.embeddings.network import Network
+from betaalign_plugin.training.embeddings.references import Reference, draw
 
-_RANDOM_SHARE = 4  # one sequence in so many is shuffled
-_NATURAL_WEIGHT = 0.3
+_PAIRS, _PIECES, _NATURAL, _SHUFFLED = 6, 5, 2, 2  # in a step
+_SAME_DEPTH = 0.7  # the chance that both of a pair have about as many relatives
+_NATURAL_WEIGHT = 0.03
 
 
-class Corpus:
-    """Proteins with the teacher's embedding for each letter."""
-
-    def __init__(self, proteins: Sequence[Codes], embeddings: Tensor) -> None:
-        self._embeddings = embeddings
-        self._codes = torch.from_numpy(np.concatenate(proteins))
-        self._shares = torch.from_numpy(PROTEIN.shares)
-        self._lengths = np.array([len(codes) for codes in proteins])
-        self._starts = self._lengths.cumsum() - self._lengths
-
-    def loss(self, student: Network, head: nn.Module, count: int, rng: np.random.Generator) -> Tensor:
-        """How far `head` is from the teacher on some proteins, and how ill `student` tells them from shuffled ones."""
-        chosen = rng.integers(len(self._lengths), size=count)
-        lengths, shuffled = self._lengths[chosen], max(count // _RANDOM_SHARE, 1)
-        places = [start + np.arange(length) for start, length in zip(self._starts[chosen], lengths, strict=True)]
-        # Half of the shuffled ones also lose their composition, as simulated sequences do.
-        places[:shuffled] = [
-            rng.permutation(own) if number % 2 else rng.integers(len(self._codes), size=len(own))
-            for number, own in enumerate(places[:shuffled])
+def student_loss(
+    student: Network,
+    copier: nn.Module,
+    copying_weight: float,
+    corpus: Corpus,
+    references: Sequence[Reference],
+    substitution: Substitution,
+    pool: Executor,
+    rng: np.random.Generator,
+) -> Tensor:
+    """`copier` is the last layer that should give the teacher's embeddings."""
+    lessons = []
+    for reference in draw(references, _PAIRS, rng):
+        depth = random_depth(rng)
+        rows = [
+            corpus.domain(codes, columns, depth if rng.random() < _SAME_DEPTH else random_depth(rng), rng)
+            for codes, columns in reference.pair(rng)
         ]
-        letters, first = torch.from_numpy(np.concatenate(places)), lengths[:shuffled].sum()
-        trunk = student.trunk(self._shares[self._codes[letters].long()], lengths).float()
-        natural, said = student.last(trunk)[:, NATURAL], head(trunk[first:])
-        errors = (said - self._embeddings[letters[first:]]).square().mean(dim=0)
-        confusion = nn.functional.softplus(natural[:first]).mean() + nn.functional.softplus(-natural[first:]).mean()
-        return errors.sum() - errors[NATURAL] + _NATURAL_WEIGHT * confusion  # type: ignore[no-any-return]
+        lessons.append(Lesson.of_proteins(rows, substitution))
+    groups = [
+        [row for lesson in lessons for row in lesson.rows],
+        [corpus.piece(random_depth(rng), rng) for _ in range(_PIECES)],
+        [corpus.piece(0, rng) for _ in range(_NATURAL)],
+        [corpus.shuffled(rng) for _ in range(_SHUFFLED)],
+    ]
+    rows = [row for group in groups for row in group]
+    trunk = student.trunk([row.features for row in rows])
+    aligned, _, natural, shuffled = student.last(trunk).split(
+        [sum(len(row.codes) for row in group) for group in groups]
+    )
+    targets = torch.from_numpy(np.concatenate([row.targets for row in rows])).float()
+    known = ~targets[:, 0].isnan()
+    errors = (copier(trunk)[known] - targets[known]).square().mean(dim=0)
+    return (  # type: ignore[no-any-return]
+        alignment_loss(aligned, lessons, pool)
+        + copying_weight * (errors.sum() - errors[NATURAL])
+        + _NATURAL_WEIGHT * confusion(natural, shuffled)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,41 +10,79 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import trange
 
-from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT
+from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, NATURAL
+from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.embeddings.lessons import Lesson
-from betaalign_plugin.training.embeddings.network import Network
 
-_LESSONS_PER_STEP = 8
+_WARM_UP, _COOL_DOWN = 0.02, 0.7  # shares of the steps
+_MOMENTUM = 0.95
+_QUINTIC = 3.4445, -4.775, 2.0315  # Jordan et al. 2024
 
 
-def alignment_loss(network: Network, lessons: Sequence[Lesson], pool: Executor) -> Tensor:
-    """Minus the log probability of a pair's true alignment, per letter. The kernel supplies the gradient."""
-    features = torch.cat([lesson.features for lesson in lessons])
-    embeddings = network(features, [length for lesson in lessons for length in lesson.lengths])
-    tables = embeddings.detach().split([len(lesson.features) for lesson in lessons])
+def alignment_loss(embeddings: Tensor, lessons: Sequence[Lesson], pool: Executor) -> Tensor:
+    """Per residue, for the rows of the lessons end to end. The kernel supplies the gradient."""
+    tables = iter(embeddings.detach().split([len(row.codes) for lesson in lessons for row in lesson.rows]))
 
-    def graded(lesson: Lesson, table: Tensor) -> tuple[float, NDArray[np.float32]]:
-        rows = lesson.by_row(table.numpy())
-        loss, gradient = lesson.family.hmms.with_embeddings(rows, LETTER_WEIGHT).embedding_loss(lesson.present)
+    def graded(lesson: Lesson, rows: Sequence[NDArray[np.float32]]) -> tuple[float, NDArray[np.float32]]:
+        hmms = lesson.hmms.with_embeddings(rows, LETTER_WEIGHT)
+        loss, gradient = hmms.embedding_loss([row.columns for row in lesson.rows], lesson.tilt)
         return loss / (len(rows) - 1), gradient / np.float32(len(rows) - 1)
 
-    losses, gradients = zip(*pool.map(graded, lessons, tables), strict=True)
+    by_lesson = [[next(tables).numpy() for _ in lesson.rows] for lesson in lessons]
+    losses, gradients = zip(*pool.map(graded, lessons, by_lesson), strict=True)
     slope = (embeddings * torch.from_numpy(np.concatenate(gradients))).sum()
-    return (sum(losses) + slope - slope.detach()) / len(embeddings)  # type: ignore[no-any-return]
+    return (sum(losses) + slope - slope.detach()) / len(embeddings)
 
 
-def some(lessons: Sequence[Lesson], rng: np.random.Generator) -> list[Lesson]:
-    return [lessons[number] for number in rng.integers(len(lessons), size=_LESSONS_PER_STEP)]
+def confusion(natural: Tensor, random: Tensor) -> Tensor:
+    """The cross-entropy of telling these embeddings apart by their channel for that."""
+    return nn.functional.softplus(random[:, NATURAL]).mean() + nn.functional.softplus(-natural[:, NATURAL]).mean()
 
 
-def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float, decay: float) -> None:
-    """AdamW with a rate that rises briefly and falls to nothing."""
-    optimiser = torch.optim.AdamW(network.parameters(), betas=(0.9, 0.98), weight_decay=decay)
+def descend(
+    network: nn.Module,
+    loss: Callable[[int, np.random.Generator], Tensor],
+    steps: int,
+    rate: float,
+    decay: float,
+    checkpoint: Path | None = None,
+) -> None:
+    """Muon for the blocks' matrices and AdamW for the rest, at a rate that rises briefly and falls to nothing."""
+    matrices = [tensor for name, tensor in network.named_parameters() if "blocks" in name and tensor.ndim == 2]
+    others = [tensor for tensor in network.parameters() if all(tensor is not matrix for matrix in matrices)]
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=decay)
+    momenta, first = [torch.zeros_like(matrix) for matrix in matrices], 0
+    if checkpoint and checkpoint.exists():
+        first, weights, moments, momenta = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(weights)
+        adam.load_state_dict(moments)
     network.train()
-    for step in trange(steps, mininterval=10):
-        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / (0.03 * steps + 1), 1 - step / steps)
-        optimiser.zero_grad()
-        loss().backward()
+    for step in trange(first, steps, mininterval=30, disable=not checkpoint):
+        now = adam.param_groups[0]["lr"] = rate * min(
+            (step + 1) / (_WARM_UP * steps + 1), 1, (1 - step / steps) / _COOL_DOWN
+        )
+        torch.manual_seed(step)
+        network.zero_grad()
+        loss(step, np.random.default_rng(step)).backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1)
-        optimiser.step()
+        adam.step()
+        with torch.no_grad():
+            for matrix, momentum in zip(matrices, momenta, strict=True):
+                assert matrix.grad is not None
+                momentum.lerp_(matrix.grad, 1 - _MOMENTUM)
+                direction = _orthogonalised(matrix.grad.lerp(momentum, _MOMENTUM))
+                matrix.mul_(1 - now * decay).sub_(direction, alpha=now * 0.2 * max(matrix.shape) ** 0.5)
+        if checkpoint and ((step + 1) % 200 == 0 or step + 1 == steps):
+            with binary_output(checkpoint) as stream:
+                torch.save((step + 1, network.state_dict(), adam.state_dict(), momenta), stream)
     network.eval()
+
+
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """By Newton-Schulz. `torch.optim.Muon` does it in bfloat16, which without hardware takes longer than the step."""
+    a, b, c = _QUINTIC
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix

@@ -1,72 +1,81 @@
-"""Drawn families with their pair HMMs, and with the features that an encoder reads."""
+"""What an encoder learns from: sequences with their features, and the pair HMMs that should align them."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
-from hashlib import sha256
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from safetensors.torch import load_file, save_file
-from torch import Tensor
 
-from betaalign_plugin.alignment import Alignment
-from betaalign_plugin.alphabet import NUCLEOTIDE, Codes
-from betaalign_plugin.engines.embeddings.pairing import pairing_features
-from betaalign_plugin.engines.pairwise import Estimate, estimate_family
+from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import Codes, Profile
+from betaalign_plugin.engines.draft import Columns
+from betaalign_plugin.engines.embeddings.encoder import protein_hmms
 from betaalign_plugin.engines.substitution import Substitution
-from betaalign_plugin.training.embeddings.families import draw
+from betaalign_plugin.training.embeddings.trials import Trial
 
-if TYPE_CHECKING:
-    from betaalign_plugin.engines.embeddings.language_model import LanguageModel
+_CUT_CHANCE, _MOST_CUT = 0.15, 0.5
+_PROTEIN_TILT, _RNA_TILT = 4, 1e4  # superposed structures are often a residue off
+
+
+class Excerpt(NamedTuple):
+    """Of a sequence. Each array has an entry for each residue."""
+
+    codes: Codes
+    profile: Profile
+    features: NDArray[Any]
+    columns: Columns  # the true ones, or UNKNOWN, or FOREIGN
+    targets: NDArray[Any]  # a teacher's embeddings, or NaN; with no teacher, there are no channels
+
+    def part(self, residues: slice) -> "Excerpt":
+        return Excerpt._make(array[residues] for array in self)
+
+    def with_piece(self, place: int, piece: "Excerpt") -> "Excerpt":
+        arrays = zip(self, piece, strict=True)
+        return Excerpt._make(np.concatenate([own[:place], more, own[place:]]) for own, more in arrays)
+
+    def maybe_cut(self, rng: np.random.Generator) -> "Excerpt":
+        """Some lose an end."""
+        if rng.random() > _CUT_CHANCE:
+            return self
+        kept = len(self.codes) - int(rng.uniform(0, _MOST_CUT) * len(self.codes))
+        return self.part(slice(kept) if rng.random() < 0.5 else slice(-kept, None))
+
+
+def present_of(rows: Sequence[Excerpt]) -> NDArray[np.bool_]:
+    """As rows by columns. A residue without a column gets one of its own, after that of the last residue with one."""
+    places, room = [], 1 + sum(len(row.codes) for row in rows)
+    for row, start in zip(rows, np.cumsum([1, *(len(row.codes) for row in rows)]), strict=False):
+        last = np.maximum.accumulate(np.maximum(row.columns, -1), dtype=np.intp)
+        places.append(last * room + (row.columns < 0) * (start + np.arange(len(last))))
+    columns = np.unique(np.concatenate(places))
+    return np.array([np.isin(columns, own) for own in places])
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    family: Estimate
-    present: NDArray[np.bool_]  # the true alignment, as rows by columns in the family's order
-    features: Tensor  # the letters of all rows by the encoder's features
+    rows: Sequence[Excerpt]
+    hmms: _kernel.PairHmms  # of all pairs
+    tilt: float  # see `native/hmm/gradient.hpp`
 
-    @property
-    def lengths(self) -> list[int]:
-        return [len(codes) for codes in self.family.sequences]
+    @classmethod
+    def of_proteins(cls, rows: Sequence[Excerpt], substitution: Substitution) -> Self:
+        return cls(
+            rows, protein_hmms([row.codes for row in rows], [row.profile for row in rows], substitution), _PROTEIN_TILT
+        )
 
-    def by_row(self, table: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-        return np.split(table, np.cumsum(self.lengths)[:-1])
-
-
-@dataclass(frozen=True)
-class Source:
-    substitution: Substitution
-    foreign: Sequence[Codes]
-    pool: Executor
-
-    def lessons(self, alignments: Sequence[Alignment], count: int, rows: range, seed: int) -> list[Lesson]:
-        def lesson(number: int) -> Lesson:
-            rng, alphabet = np.random.default_rng((seed, number)), self.substitution.alphabet
-            truth = draw(alignments, alphabet, int(rng.integers(rows.start, rows.stop)), self.foreign, rng)
-            family = estimate_family(truth.sequences, self.substitution)
-            features = pairing_features(family.fit()) if alphabet is NUCLEOTIDE else family.profiles
-            return Lesson(family, truth.present[family.order], torch.from_numpy(np.concatenate(features)).bfloat16())
-
-        return list(self.pool.map(lesson, range(count)))
-
-
-def states_of(sequences: Sequence[Codes], language_model: "LanguageModel") -> list[Tensor]:
-    found: dict[int, Tensor] = {}
-    for batch in language_model.batches([len(codes) for codes in sequences]):
-        found |= dict(zip(batch, language_model.states([sequences[number] for number in batch]), strict=True))
-    return [found[number] for number in range(len(sequences))]
-
-
-def through(language_model: "LanguageModel", lessons: Sequence[Lesson], cache: Path) -> list[Lesson]:
-    """The lessons with the language model's states as features. Those are slow to get, so they are kept."""
-    sequences = [codes for lesson in lessons for codes in lesson.family.sequences]
-    path = cache / f"states-{language_model.width}-{sha256(np.concatenate(sequences).data).hexdigest()[:12]}"
-    if not path.exists():
-        save_file({"states": torch.cat(states_of(sequences, language_model))}, path)
-    tables = load_file(path)["states"].split([len(lesson.features) for lesson in lessons])
-    return [Lesson(lesson.family, lesson.present, table) for lesson, table in zip(lessons, tables, strict=True)]
+    @classmethod
+    def of_trial(cls, trial: Trial, rng: np.random.Generator) -> Self:
+        """Up to four of its rows, under the family's own pair HMMs."""
+        family, chosen = trial.family, np.sort(rng.permutation(len(trial.present))[:4]).tolist()
+        rows = [
+            Excerpt(
+                family.sequences[row],
+                family.profiles[row],
+                trial.features[row],
+                np.flatnonzero(trial.present[row]).astype(np.int32),
+                trial.features[row][:, :0],
+            )
+            for row in chosen
+        ]
+        return cls(rows, family.hmms.among(chosen), _RNA_TILT)

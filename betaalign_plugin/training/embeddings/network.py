@@ -1,6 +1,7 @@
-"""The encoder in torch. `engines/embeddings/encoder.py` is the one that aligns; a test holds them together."""
+"""The encoder in torch. `native/encoder/encoder.hpp` is the one that aligns; a test holds them together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from betaalign_plugin import _kernel
 from betaalign_plugin.engines.embeddings.encoder import DILATIONS, NATURAL
 
-_MASKS, _ROUND_SIZE = 61, 512
+_MASKS = 61
 
 
 class Network(nn.Module):
@@ -25,26 +26,29 @@ class Network(nn.Module):
             self.last.weight[: _kernel.EMBEDDING] = self.last.bias[:] = 0
             self.last.bias[NATURAL] = 1
 
-    def trunk(self, features: Tensor, lengths: Sequence[int] | NDArray[np.intp]) -> Tensor:
-        """The letters of all sequences stand in one table."""
-        # Every new shape makes torch compile its kernels again, so a blank sequence rounds the size up.
-        letters, blank = len(features), -len(features) % _ROUND_SIZE
-        features = nn.functional.pad(features, (0, 0, 0, blank))
-        sizes = torch.as_tensor([*lengths, blank])
-        stops = sizes.cumsum(0).repeat_interleave(sizes)
-        after = stops - 1 - torch.arange(len(features))
-        before = sizes.repeat_interleave(sizes) - 1 - after
-        with torch.autocast("cpu", torch.bfloat16):
-            values = self.first(self._dropped(features))
-            for block in self.blocks:
-                values = values + self._dropped(block(values, before[:, None], after[:, None]))
-        return _normalised(values[:letters])
+    @classmethod
+    def of(cls, tensors: Mapping[str, NDArray[Any]]) -> Self:
+        (width, features), blocks = tensors["first.weight"].shape, sum(name.endswith("wide.bias") for name in tensors)
+        network = cls(features, width, blocks, len(tensors["last.bias"]) - _kernel.EMBEDDING)
+        network.load_state_dict({name: torch.tensor(tensor) for name, tensor in tensors.items()})
+        return network
 
-    def forward(self, features: Tensor, lengths: Sequence[int]) -> Tensor:
-        return self.last(self.trunk(features, lengths).float())  # type: ignore[no-any-return]
+    def trunk(self, sequences: Sequence[NDArray[Any]]) -> Tensor:
+        """From each one's features. The residues of all sequences stand in one table."""
+        features = torch.from_numpy(np.concatenate(sequences)).float()
+        sizes = torch.tensor([len(table) for table in sequences])
+        after = sizes.cumsum(0).repeat_interleave(sizes) - 1 - torch.arange(len(features))
+        before = sizes.repeat_interleave(sizes) - 1 - after
+        values = self.first(self._dropped(features))
+        for block in self.blocks:
+            values = values + self._dropped(block(values, before[:, None], after[:, None]))
+        return _normalised(values)
+
+    def forward(self, sequences: Sequence[NDArray[Any]]) -> Tensor:
+        return self.last(self.trunk(sequences))  # type: ignore[no-any-return]
 
     def _dropped(self, values: Tensor) -> Tensor:
-        """Dropout with a few masks that letters take in turn, since a CPU is slow to draw one for each."""
+        """Dropout with a few masks that residues take in turn, since a CPU is slow to draw one for each."""
         if not (self.training and self.dropout) or values.shape[1] < 64:
             return values
         masks = nn.functional.dropout(values.new_ones(_MASKS, values.shape[1]), self.dropout)
@@ -59,6 +63,8 @@ class _Block(nn.Module):
         super().__init__()
         self.dilation = dilation
         self.wide, self.back = nn.Linear(3 * width, width), nn.Linear(width, width)
+        with torch.no_grad():
+            self.back.weight *= 0.3
 
     def forward(self, values: Tensor, before: Tensor, after: Tensor) -> Tensor:
         normal, step = _normalised(values), self.dilation
@@ -67,4 +73,4 @@ class _Block(nn.Module):
 
 
 def _normalised(values: Tensor) -> Tensor:
-    return nn.functional.rms_norm(values, values.shape[-1:], eps=1e-5).to(values.dtype)
+    return nn.functional.rms_norm(values, values.shape[-1:], eps=1e-5)

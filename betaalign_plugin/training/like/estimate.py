@@ -63,7 +63,7 @@ def estimate(sample: Sample, model: Model, seed: int, threads: int, warn: Warn =
     if encoded > len(families) / 4:
         warn(
             f"{encoded:,} of {len(families):,} families are aligned by the model's encoder of remote natural "
-            "sequences, which training does not change; a gain on simulations will not reach them"
+            "sequences, which `like` does not change; a gain on simulations will not reach them"
         )
     gaps = np.sum([family.indels.sum(axis=1) for family in families], axis=0)
     if gaps.sum() < _FEWEST_GAPS:
