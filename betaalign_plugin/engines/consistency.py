@@ -1,8 +1,8 @@
 """Align the representatives of a large, remote protein family by consistency, as in T-Coffee and ProbCons.
 
 Each is aligned with a few of them, the intermediates, and two columns belong together as far as their residues match
-the same residues of those. The encoder reads each one's profile among its close relatives. A first alignment, through
-fewer intermediates, bands the second.
+the same residues of those. A first alignment tells each representative's profile among its relatives, and the encoder
+reads those profiles for the second.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ import numpy as np
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Profile
-from betaalign_plugin.engines.draft import Columns
+from betaalign_plugin.engines.draft import Columns, Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table, protein_hmms
 from betaalign_plugin.engines.embeddings.profiles import STATES
@@ -33,9 +33,10 @@ _DOUBT = 0.6  # fitted to the HOMSTRAD families of ten or more rows
 
 def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, draws: int, seed: int) -> Decoded:
     rows = placer.plan.backbone
-    features = enriched(placer)
+    profiles = [placer.substitution.shares[placer.rows[row].codes] for row in rows]
+    first = _by_consistency(placer, tree, profiles, embedder.of_rows(rows), _FIRST_INTERMEDIATES)
+    features = enriched(placer, Draft.of(rows.tolist(), first))
     profiles, embeddings = [table[:, :STATES] for table in features], embedder.of_profiles(rows, features)
-    first = _by_consistency(placer, tree, profiles, embeddings, _FIRST_INTERMEDIATES)
     guides = [
         np.where(sure > _GUIDING, own, -1) for own, sure in zip(first.layout.columns, first.residues, strict=True)
     ]

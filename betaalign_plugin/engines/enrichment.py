@@ -1,38 +1,45 @@
 """Give each representative of a protein family a profile of its close relatives, as PSI-Coffee does from a database.
 
-Only those count that are easy to align with it. A remote one would be misaligned in places, and would then confirm that
-error when the two profiles meet.
+Only those count that are easy to align with it, and only where they are alike. A remote one would be misaligned in
+places, and would then confirm that error when the two profiles meet.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
-from betaalign_plugin import _kernel
+from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.encoder import Table
-from betaalign_plugin.engines.embeddings.profiles import Homologues
-from betaalign_plugin.engines.guide_tree import linkage_tree
-from betaalign_plugin.engines.pairwise import usual_gap_weights
+from betaalign_plugin.engines.embeddings.profiles import STATES, Homologues
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.substitution import DISTANCES
 
 # Chosen on held-out HOMSTRAD families and SCOP folds among their Swiss-Prot relatives.
-_LEAST_STRENGTH, _KINSHIP, _MOST_RELATIVES = 3, 3.0, 100
-_DISTANCES = 0.1, 1.5  # that the pair HMMs are kept between
+_LEAST_STRENGTH, _KINSHIP, _MOST_RELATIVES = 3, 4.5, 100
+_DISTANCE, _GAP_SCORE = 1, -0.4  # the second is in nats for each residue
 
 
-def enriched(placer: Placer) -> list[Table]:
-    """The encoder's features for each row of the backbone. The pool is aligned along its minimum spanning tree."""
-    rows, pool, substitution = placer.plan.backbone, placer.plan.pool, placer.substitution
-    sequences, (_, distances, strength) = [placer.rows[row].codes for row in pool], placer.similarity(pool, pool)
-    links = linkage_tree(distances, single=True).closest_pairs(distances)
-    apart = np.clip(distances[tuple(links.T)], *_DISTANCES)
-    shares, tables = [substitution.shares[codes] for codes in sequences], DISTANCES.searchsorted(apart)
-    hmms = _kernel.PairHmms(sequences, shares, substitution.odds, tables, usual_gap_weights(apart), links)
-    columns, doubts, _ = hmms.align_by_consistency(np.ones(len(pool)), placer.work.threads)
-    homologues, places = Homologues.of(sequences, columns, len(doubts)), pool.argsort()
+def enriched(placer: Placer, draft: Draft) -> list[Table]:
+    """The encoder's features for each row of the backbone, from a first alignment of those."""
+    rows, pool, columns = placer.plan.backbone, placer.plan.pool, dict(draft.columns)
+    if len(others := np.setdiff1d(pool, rows)):
+        columns |= {found.row: found.columns for found in placer.place(draft, others)}
+    homologues = Homologues.of([placer.rows[row].codes for row in pool], [columns[row] for row in pool], draft.width)
+    scores = np.log(placer.substitution.odds[DISTANCES.searchsorted(_DISTANCE), :, :STATES])
+    scores = np.pad(scores, ((0, 0), (0, 2)), constant_values=_GAP_SCORE)
 
-    def features(own: int) -> Table:
-        closest = distances[own].argsort(kind="stable")[: _MOST_RELATIVES + 1]
-        relatives = closest[(closest != own) & (strength[own, closest] >= _LEAST_STRENGTH)]
-        return homologues.features(sequences[own], columns[own], relatives, _KINSHIP)
+    def features(row: int, distances: Table, strength: Table) -> Table:
+        closest, codes = distances.argsort(kind="stable")[: _MOST_RELATIVES + 1], placer.rows[row].codes
+        relatives = closest[(pool[closest] != row) & (strength[closest] >= _LEAST_STRENGTH)]
+        seen = _best_stretches(scores[codes, homologues.table[np.ix_(relatives, columns[row])]])
+        return homologues.features(codes, columns[row], relatives, _KINSHIP, seen)
 
-    return list(map(features, places[pool.searchsorted(rows, sorter=places)].tolist()))
+    _, distances, strength = placer.similarity(rows, pool)
+    return list(map(features, rows.tolist(), distances, strength))
+
+
+def _best_stretches(scores: Table) -> NDArray[np.bool_]:
+    """Of each row, the one with the greatest sum, as in a local alignment."""
+    sums, places = np.pad(scores.cumsum(axis=1), ((0, 0), (1, 0))), np.arange(scores.shape[1] + 1)
+    stops = (sums - np.minimum.accumulate(sums, axis=1)).argmax(axis=1, keepdims=True)
+    starts = np.where(places <= stops, sums, np.inf).argmin(axis=1, keepdims=True)
+    return np.asarray((starts <= places[:-1]) & (places[:-1] < stops))

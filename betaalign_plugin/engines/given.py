@@ -21,6 +21,7 @@ from betaalign_plugin.parallel import Work
 
 SAMPLE_ROWS, SAMPLE_LETTERS = 800, 1_500_000  # that make a profile
 _FEWEST = 8
+_THOROUGH_LETTERS = 30_000  # of which a language model reads all
 
 
 def sample_of(
@@ -59,7 +60,7 @@ def placer_for(
     """For rows of which the first so many are aligned."""
     sequences: list[Codes] = [row.codes for row in rows]
     similarity = Similarity(sequences, models[0].substitution, work, kmers=ROUGH_SKETCH)
-    embedder = Embedder.of(models, rows, work)
+    embedder = Embedder.of(models, rows, work, thorough=sum(map(len, rows)) <= _THOROUGH_LETTERS)
     plan = plan_placement(np.arange(given), np.arange(given, len(rows)), similarity, embedder)
     placer = Placer(rows, plan, similarity, models[0].substitution, embedder, work, phases)
     return placer if plan.embeds else replace(placer, embedder=None)

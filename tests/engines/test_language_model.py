@@ -64,7 +64,6 @@ def test_of_a_large_family_the_language_model_reads_the_representatives_alone(tr
     monkeypatch.setattr(
         LanguageModel, "read", lambda self, rows, *rest: read.extend(rows) or original(self, rows, *rest)
     )
-    monkeypatch.setattr("betaalign_plugin.engines.embeddings.embedder._SMALL_FAMILY", 0)
     monkeypatch.setattr("betaalign_plugin.engines.plan.REPRESENTATIVES", 14)
     rows = ["".join(np.where(RNG.random(60) < 0.4, RNG.permutation(ROOT), ROOT)) for _ in range(40)]
     aligner = Aligner(AlignOptions(model=[trained / "teacher"]))

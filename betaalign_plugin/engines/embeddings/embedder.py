@@ -23,7 +23,6 @@ _LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to ca
 # The encoder's log odds of "natural" average -1.3 in simulated families and 0.9 in HOMSTRAD's, each give or take 0.8.
 _PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
 _GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
-_SMALL_FAMILY = 30_000  # residues, of which a language model reads all; of more, only the backbone
 _KEPT_LETTERS = 500_000  # whose embeddings are held for another use
 
 
@@ -32,24 +31,25 @@ class Embedder:
 
     SHORTEST = 30  # residues that the encoder can make something of
 
-    def __init__(self, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> None:
+    def __init__(self, models: Sequence["Model"], rows: Sequence[Row], work: Work, thorough: bool) -> None:
+        """A language model reads only a backbone, unless this is thorough."""
         self._models, self._rows, self._work = models, rows, work
         self._kept: dict[int, Table] = {}
-        self._room, self._is_small = _KEPT_LETTERS, sum(map(len, rows)) <= _SMALL_FAMILY
+        self._room, self._thorough = _KEPT_LETTERS, thorough
 
     @classmethod
-    def of(cls, models: Sequence["Model"], rows: Sequence[Row], work: Work) -> Self | None:
+    def of(cls, models: Sequence["Model"], rows: Sequence[Row], work: Work, thorough: bool = False) -> Self | None:
         """Pooled models all have their say among a few rows. Past that, the first with an encoder reads."""
         return (
-            cls(models, rows, work)
+            cls(models, rows, work, thorough)
             if any(model.embedding_model and model.alphabet is PROTEIN for model in models)
             else None
         )
 
     def with_rows(self, rows: Sequence[Row], work: Work) -> Self:
         """For rows that start with these, and for a short while."""
-        longer = type(self)(self._models, rows, work)
-        longer._kept, longer._is_small = dict(self._kept), self._is_small
+        longer = type(self)(self._models, rows, work, self._thorough)
+        longer._kept = dict(self._kept)
         return longer
 
     def helps(self, sample: Ints, mean_distance: float, farthest_nearest: float, count: int) -> bool:
@@ -85,7 +85,7 @@ class Embedder:
     def by_model(self, rows: Ints) -> list[list[Table]]:
         return [
             self.of_rows(rows)
-            if model is self._first and (self._is_small or not model.weights)
+            if model is self._first and not model.weights
             else self._read(model, rows.tolist(), thorough=True)
             for model in self._models
         ]
@@ -105,4 +105,4 @@ class Embedder:
         if not (model.embedding_model and rows):
             return []
         sequences = [self._rows[row].codes for row in rows]
-        return model.embedding_model.read_proteins(sequences, features, thorough or self._is_small, self._work)
+        return model.embedding_model.read_proteins(sequences, features, thorough or self._thorough, self._work)

@@ -40,9 +40,21 @@ class Homologues:
                 row[held] = np.where(codes < STATES, codes, UNSEEN)[own >= 0]
         return cls(table)
 
-    def features(self, codes: Codes, columns: NDArray[np.integer], relatives: Ints, kinship: float) -> Table:
-        """Of a sequence in these columns. A relative of no identity would weigh e to the `kinship` less."""
-        table = np.vstack([np.where(codes < STATES, codes, UNSEEN), self.table[np.ix_(relatives, columns)]])
+    def features(
+        self,
+        codes: Codes,
+        columns: NDArray[np.integer],
+        relatives: Ints,
+        kinship: float,
+        seen: NDArray[np.bool_] | bool = True,
+    ) -> Table:
+        """Of a sequence in these columns. A relative of no identity would weigh e to the `kinship` less.
+
+        `seen` may say, for each relative and each residue, whether it counts there.
+        """
+        table = np.vstack(
+            [np.where(codes < STATES, codes, UNSEEN), np.where(seen, self.table[np.ix_(relatives, columns)], UNSEEN)]
+        )
         cells, held = table + np.arange(len(codes)) * (UNSEEN + 1), table < GAP
         overlap = held.sum(axis=1) + 1e-3
         identity = ((table == table[0]) & held).sum(axis=1) / overlap
@@ -56,10 +68,17 @@ class Homologues:
         shares = np.bincount(cells.ravel(), weights.repeat(len(codes)), counts.size).reshape(counts.shape)
         profile = shares[:, :STATES] + 1e-6 * PROTEIN.shares[codes]
         profile /= profile.sum(axis=1, keepdims=True)
-        entropy, seen = -(profile * np.log(profile + 1e-9)).sum(axis=1), 1 + 1e-6 - shares[:, UNSEEN]
+        entropy, reached = -(profile * np.log(profile + 1e-9)).sum(axis=1), 1 + 1e-6 - shares[:, UNSEEN]
         before = self._residues_before[relatives]
-        insertions = np.append(weights[1:] @ (before[:, columns[1:]] > before[:, columns[:-1] + 1]), 0)
-        traits = entropy / 2, seen - weights[0], 2 * shares[:, GAP] / seen, 2 * insertions / seen, entropy.mean() / 2
+        inserts = (before[:, columns[1:]] > before[:, columns[:-1] + 1]) & (seen is True or seen[:, 1:] & seen[:, :-1])
+        insertions = np.append(weights[1:] @ inserts, 0)
+        traits = (
+            entropy / 2,
+            reached - weights[0],
+            2 * shares[:, GAP] / reached,
+            2 * insertions / reached,
+            entropy.mean() / 2,
+        )
         return np.hstack(
             [profile, PROTEIN.shares[codes], np.column_stack(np.broadcast_arrays(*traits))], dtype=np.float32
         )

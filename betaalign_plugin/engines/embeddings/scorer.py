@@ -21,9 +21,10 @@ if TYPE_CHECKING:
     from betaalign_plugin.engines.embeddings.language_model import LanguageModel
 
 _LEAST_RNA_DISTANCE = 0.2  # closer families stay with the decoder
-# A short RNA may fold too little to tell by. The encoder's log odds average 3.6 in Rfam, and rarely pass 1 by chance.
+# A short RNA may fold too little to tell by. The encoder's log odds average 3.4 in Rfam, and rarely pass 1 by chance.
 _SHORT_RNA, _SOME_STRUCTURE, _RNA_PROOF = 300, 0.35, 1.3
 _LANGUAGE_WEIGHT, _PROFILE_WEIGHT = 0.7, 0.4  # of the two encoders' scores, where both read
+_CHANNELS = range(_kernel.EMBEDDING, 244, 4)
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
 
@@ -40,11 +41,10 @@ class EmbeddingModel:
             features = [pairing.FEATURES]
         else:  # the encoders of version 0.2.0 read the profile alone
             features = [self.language_model.width] if self.language_model else [profiles.STATES, profiles.FEATURES]
-        channels = self.encoder.channels
         fits = self.encoder.features in features and self.confidence_model.reads(EVIDENCE)
         if beside := self.profile_encoder:
-            fits &= (beside.features, beside.channels) == (profiles.FEATURES, channels)
-        if channels % 4 or not NATURAL < channels <= 256 or not fits:
+            fits &= beside.features == profiles.FEATURES and beside.channels in _CHANNELS
+        if self.encoder.channels not in _CHANNELS or not fits:
             raise ValueError("a layer has the wrong shape")
 
     def fit_rna(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
@@ -52,13 +52,17 @@ class EmbeddingModel:
         plain = family.fit(threads)
         if family.mean_distance < _LEAST_RNA_DISTANCE:
             return plain, []
-        structure = pairing.structure_in(plain)
-        if structure < (_SOME_STRUCTURE if len(plain.progressive) <= _SHORT_RNA else 1):
+        structure, is_short = pairing.structure_in(plain), len(plain.progressive) <= _SHORT_RNA
+        if structure < (_SOME_STRUCTURE if is_short else 1):
             return plain, []
         embeddings = self.encoder(pairing.pairing_features(plain), threads)
         if structure < 1 and naturalness(embeddings) < _RNA_PROOF:
             return plain, []
-        return fit_with_embeddings(family, embeddings, threads), embeddings
+        fit = fit_with_embeddings(family, embeddings, threads)
+        if is_short:  # a better alignment gives a better consensus structure
+            embeddings = self.encoder(pairing.pairing_features(fit), threads)
+            fit = fit_with_embeddings(family, embeddings, threads)
+        return fit, embeddings
 
     def read_proteins(
         self, sequences: Sequence[Codes], features: Sequence[Table], thorough: bool, work: Work
@@ -71,7 +75,7 @@ class EmbeddingModel:
         if not self.language_model:
             return quick
         if not thorough:
-            return [np.pad(own, ((0, 0), (0, own.shape[1] - _kernel.EMBEDDING))) for own in quick]
+            return [np.pad(own, ((0, 0), (0, self.encoder.channels - _kernel.EMBEDDING))) for own in quick]
         return list(map(both_readings, quick, self.language_model.read(sequences, self.encoder, work)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.engines.embeddings.encoder import NATURAL
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.training.embeddings.corpus import Corpus, random_depth
@@ -18,6 +19,7 @@ from betaalign_plugin.training.embeddings.references import Reference, draw
 _PAIRS, _PIECES, _NATURAL, _SHUFFLED = 6, 5, 2, 2  # in a step
 _SAME_DEPTH = 0.7  # the chance that both of a pair have about as many relatives
 _NATURAL_WEIGHT = 0.03
+_ALIGNING, _COPYING, _COMPONENTS = 0.4, 0.9, 32  # chosen on held-out families and folds
 
 
 def student_loss(
@@ -58,3 +60,20 @@ def student_loss(
         + copying_weight * (errors.sum() - errors[NATURAL])
         + _NATURAL_WEIGHT * confusion(natural, shuffled)
     )
+
+
+@torch.no_grad()
+def blend(student: Network, copier: nn.Linear, corpus: Corpus) -> None:
+    """Give the student one last layer that scores as both do together, by their principal components.
+
+    The layer that aligns has learned its few families too well, and the one that copies hedges.
+    """
+    rng, start = np.random.default_rng(0), _kernel.EMBEDDING
+    aligning, copying = (torch.column_stack([layer.weight, layer.bias]) for layer in (student.last, copier))
+    both = torch.vstack([_ALIGNING**0.5 * aligning[start:], _COPYING**0.5 * copying[start:]])
+    trunk = student.trunk([corpus.piece(random_depth(rng), rng).features for _ in range(100)])
+    embeddings = nn.functional.linear(trunk, both[:, :-1], both[:, -1])
+    components = torch.linalg.eigh(embeddings.T @ embeddings).eigenvectors[:, -_COMPONENTS:]
+    last = torch.vstack([aligning[:start], components.T @ both])
+    student.last = nn.Linear(trunk.shape[1], len(last))
+    student.last.load_state_dict({"weight": last[:, :-1], "bias": last[:, -1]})

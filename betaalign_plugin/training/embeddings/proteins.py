@@ -21,7 +21,7 @@ from betaalign_plugin.engines.model import Model
 from betaalign_plugin.training.data import Data, Truth
 from betaalign_plugin.training.embeddings.assembly import assemble
 from betaalign_plugin.training.embeddings.corpus import Corpus, Protein
-from betaalign_plugin.training.embeddings.distillation import student_loss
+from betaalign_plugin.training.embeddings.distillation import blend, student_loss
 from betaalign_plugin.training.embeddings.families import Split
 from betaalign_plugin.training.embeddings.fitting import alignment_loss, descend
 from betaalign_plugin.training.embeddings.flanks import flanked
@@ -93,7 +93,7 @@ class ProteinRecipe:
     def student(self, teacher: Network) -> Network:
         """The default encoder. It starts as a copy of the teacher, whose doubts it cannot share and so hedges.
 
-        Then a second last layer goes on copying, and the first is free to align.
+        Then a second last layer goes on copying, and the first is free to align. In the end the two are blended.
         """
         read = encoder_of(teacher.tensors())
         targets = {key: read([own.states], 1)[0][own.own].astype(np.float16) for key, own in self._proteins.items()}
@@ -114,6 +114,7 @@ class ProteinRecipe:
 
         both = torch.nn.ModuleList([network, copier])
         descend(both, loss, self._steps(14_000), rate=4e-3, decay=0.05, checkpoint=self._cache / "student.checkpoint")
+        blend(network, copier, corpus)
         return network
 
     def model_of(self, student: Network, teacher: Network | None = None) -> Model:
