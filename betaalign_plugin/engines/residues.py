@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment.confidence import Floats, Singles
 
 _BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
-_BY_CONSISTENCY = -0.25, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
+_BY_CONSISTENCY = -0.5, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
 
 
 def confidence_by_posteriors(

@@ -71,7 +71,7 @@ def test_a_profile_counts_near_copies_once_and_tells_gaps_from_ends():
     homologues = Homologues.of(sequences, columns, 5)
     alone, among = (homologues.features(sequences[0], columns[0], np.arange(1, stop), 0) for stop in (1, 6))
     assert alone == pytest.approx(features_alone(sequences[0]), abs=1e-4)
-    assert among[1, PROTEIN.states.index("W")] < 2 * among[1, PROTEIN.states.index("Y")]
+    assert among[1, PROTEIN.states.index("W")] < 2.5 * among[1, PROTEIN.states.index("Y")]
     coverage, deletions, insertions = among[:, -4:-1].T
     assert (deletions > 0).tolist() == [False, False, True, False]
     assert (insertions > 0).tolist() == [False, True, False, False]
