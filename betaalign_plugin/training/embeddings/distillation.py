@@ -19,7 +19,7 @@ from betaalign_plugin.training.embeddings.references import Reference, draw
 _PAIRS, _PIECES, _NATURAL, _SHUFFLED = 6, 5, 2, 2  # in a step
 _SAME_DEPTH = 0.7  # the chance that both of a pair have about as many relatives
 _NATURAL_WEIGHT = 0.03
-_ALIGNING, _COPYING, _COMPONENTS = 0.4, 0.9, 32  # chosen on held-out families and folds
+_ALIGNING, _COPYING, _COMPONENTS = 0.32, 0.73, 32  # chosen on held-out families and folds
 
 
 def student_loss(
