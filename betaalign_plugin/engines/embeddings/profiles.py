@@ -70,7 +70,8 @@ class Homologues:
         profile /= profile.sum(axis=1, keepdims=True)
         entropy, reached = -(profile * np.log(profile + 1e-9)).sum(axis=1), 1 + 1e-6 - shares[:, UNSEEN]
         before = self._residues_before[relatives]
-        inserts = (before[:, columns[1:]] > before[:, columns[:-1] + 1]) & (seen is True or seen[:, 1:] & seen[:, :-1])
+        seen = np.broadcast_to(seen, (len(relatives), len(codes)))
+        inserts = (before[:, columns[1:]] > before[:, columns[:-1] + 1]) & seen[:, 1:] & seen[:, :-1]
         insertions = np.append(weights[1:] @ inserts, 0)
         traits = (
             entropy / 2,

@@ -1,6 +1,6 @@
 """What an encoder learns from: sequences with their features, and the pair HMMs that should align them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -31,7 +31,7 @@ class Excerpt(NamedTuple):
         return Excerpt._make(array[residues] for array in self)
 
     def with_piece(self, place: int, piece: "Excerpt") -> "Excerpt":
-        arrays = zip(self, piece, strict=True)
+        arrays: Iterable[tuple[Any, Any]] = zip(self, piece, strict=True)
         return Excerpt._make(np.concatenate([own[:place], more, own[place:]]) for own, more in arrays)
 
     def maybe_cut(self, rng: np.random.Generator) -> "Excerpt":
