@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 # In closer families the residues leave little in doubt but the order of indels, which takes the decoder and its trees.
 _LEAST_DISTANCE = 0.7
 _LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to call for embeddings
-# The encoder's log odds of "natural" average -1.3 in simulated families and 0.9 in HOMSTRAD's, each give or take 0.8.
+# The encoder's log odds of "natural" average -1.4 in simulated families and 1.5 in HOMSTRAD's, each give or take 0.8.
 _PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
+_LEAST_PROOF = -0.6  # however remote a family is; no held-out natural one is under -0.3
 _GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
 _KEPT_LETTERS = 500_000  # whose embeddings are held for another use
 
@@ -61,6 +62,7 @@ class Embedder:
         least = (
             _PROOF + _PROOF_LETTERS / length - _PROOF_PER_DOUBLING * math.log2(min(count, 256)) - min(mean_distance, 2)
         )
+        least = max(least, _LEAST_PROOF)
         glance = sample[: math.ceil(_GLANCE_LETTERS / length)]
         if naturalness(self.of_rows(glance)) < least - _GLANCE_ERROR:
             return False
