@@ -120,7 +120,7 @@ def test_panels_are_excerpts_of_the_alignment_and_the_ensemble(seed):
     rng = random.Random(seed)
     parent = rng.choices(PROTEIN.states, k=80)
     changes = ([letter, rng.choice(PROTEIN.states), "", "GSGPSG"] for letter in parent * (4 + 4 * seed))
-    letters = [rng.choices(options, [60, 25, 12, 3])[0] for options in changes]
+    letters = [rng.choices(options, [72, 20, 6, 2])[0] for options in changes]
     records = [Record(f"s{at}", "".join(letters[at : at + 80])) for at in range(0, len(letters), 80)]
     result = Aligner(AlignOptions(samples=6)).align(records, Request(ensemble=True))
     samples = list(result.ensemble)
