@@ -2,9 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <type_traits>
+#include <vector>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -24,6 +27,11 @@ struct Floats {
 };
 
 template <int L>
+struct Ints {
+    typedef int32_t Vector __attribute__((vector_size(4 * L), aligned(4), may_alias));
+};
+
+template <int L>
 struct Shorts {
     typedef int16_t Vector __attribute__((vector_size(4 * L), aligned(2), may_alias));
 };
@@ -31,6 +39,30 @@ struct Shorts {
 template <int L>
 long whole_vectors(long size) {
     return (size + L - 1) & -L;
+}
+
+// Starts on a cache line, and leaves new entries unset.
+template <class T>
+struct AlignedAllocator {
+    using value_type = T;
+    static constexpr std::align_val_t LINE{64};
+
+    T* allocate(size_t count) { return static_cast<T*>(operator new(count * sizeof(T), LINE)); }
+    void deallocate(T* values, size_t) { operator delete(values, LINE); }
+    void construct(T*) {}
+    bool operator==(AlignedAllocator) const { return true; }
+    bool operator!=(AlignedAllocator) const { return false; }
+};
+
+template <class T>
+using AlignedVector = std::vector<T, AlignedAllocator<T>>;
+
+// For scratch, whose contents may be lost.
+template <class T>
+void make_room(AlignedVector<T>& table, size_t size) {
+    if (size <= table.size()) return;
+    table = AlignedVector<T>();
+    table.resize(size);
 }
 
 #if defined(__x86_64__)
@@ -95,6 +127,22 @@ T lesser(T a, T b) {
 template <class T>
 T greater(T a, T b) {
     return a > b ? a : b;
+}
+
+inline void add_scaled(const float* from, float weight, size_t count, float* to) {
+#pragma omp simd
+    for (size_t k = 0; k < count; ++k) to[k] += weight * from[k];
+}
+
+inline float norm_of(const float* values, int count) {
+    float squares = 1e-20f;
+#pragma omp simd reduction(+ : squares)
+    for (int k = 0; k < count; ++k) squares += values[k] * values[k];
+    return std::sqrt(squares);
+}
+
+inline void round_to_shorts(const float* values, int count, float scale, int16_t* integers) {
+    for (int k = 0; k < count; ++k) integers[k] = int32_t(values[k] * scale + 32768.5f) - 32768;
 }
 
 // Zero where the result would be subnormal.

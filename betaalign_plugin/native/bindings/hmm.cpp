@@ -238,9 +238,10 @@ py::tuple expected_events(const PairHmms& family, int threads) {
     double* totals = log_totals.mutable_data();
     {
         Unlocked unlocked;
+        const std::vector<RowTables> tables = family.tables();
         parallel_for<PairHmm>(pairs, family.useful_threads(threads), [&](PairHmm& hmm, int index) {
             auto& pair = family.pairs[index];
-            totals[index] = count_events(hmm, family.sequences[pair.a], family.sequences[pair.b], family.model(pair),
+            totals[index] = count_events(hmm, tables[pair.a], tables[pair.b], family.model(pair),
                                          match_counts + index * codes * codes, gap_counts + index * (GAP_KINDS + 1));
         });
     }

@@ -16,14 +16,16 @@ public:
     };
 
     NextSteps() = default;
-    NextSteps(int diagonals, int max_width, float floor) : slices(diagonals), max_width(max_width), floor(floor) {}
+    NextSteps(int diagonals, int max_width, float floor) : slices(diagonals), max_width(max_width), floor(floor) {
+        cells.reserve(size_t(diagonals) * USUAL_WIDTH);
+    }
 
     template <int L>
     void keep(const Diagonal& diagonal, Lanes<L> lanes) {
         // A match skips a diagonal, so the cells that were likely on the one before count too.
         Span own = span_above(diagonal.visit, diagonal.size, floor, lanes);
-        Span before{diagonal.top - likely.last, diagonal.top - likely.first + 1};
-        if (own.first <= own.last) likely = {diagonal.top - own.last, diagonal.top - own.first};
+        Span before{likely.first - 1 - diagonal.first, likely.last - diagonal.first};
+        if (own.first <= own.last) likely = {diagonal.first + own.first, diagonal.first + own.last};
         if (cells.empty()) before = {0, 0};
         int first = std::clamp(lesser(own.first, before.first) - MARGIN, 0, diagonal.size - 1);
         int last = std::clamp(greater(own.last, before.last) + MARGIN, first, diagonal.size - 1);
@@ -34,7 +36,7 @@ public:
                 --last;
         }
         const int size = last - first + 1, start = cells.size();
-        slices[diagonal.sum] = {start, diagonal.top - first, size};
+        slices[diagonal.sum] = {start, diagonal.first + first, size};
         cells.resize(start + size + L);
         Packed* packed = &cells[start];
         const float *s0 = diagonal.share[0] + first, *visit = diagonal.visit + first;
@@ -47,11 +49,9 @@ public:
         cells.resize(start + size);
     }
 
-    void finish() { cells.shrink_to_fit(); }
-
     Cell at(int cursor_a, int cursor_b) const {
         const Slice& slice = slices[cursor_a + cursor_b];
-        int wanted = slice.top - cursor_a, nearest = std::clamp(wanted, 0, slice.size - 1);
+        int wanted = cursor_a - slice.first, nearest = std::clamp(wanted, 0, slice.size - 1);
         auto [low, high] = cells[slice.start + nearest];
         return {{unpack(low), unpack(low >> 8), unpack(low >> 16), unpack(low >> 24), unpack(high), unpack(high >> 8),
                  unpack(high >> 16)},
@@ -60,16 +60,16 @@ public:
     }
 
 private:
-    static constexpr int MARGIN = 5;
+    static constexpr int MARGIN = 5, USUAL_WIDTH = 20;
     struct Packed {
         uint32_t low, high;
     };
     struct Slice {
-        int start, top, size;
+        int start, first, size;
     };
 
     std::vector<Slice> slices;
-    std::vector<Packed> cells;
+    AlignedVector<Packed> cells;
     int max_width = 0;
     float floor = 0;
     Span likely{0, 0};  // cursors in a

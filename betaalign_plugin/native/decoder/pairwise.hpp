@@ -30,8 +30,9 @@ public:
         const int max_width = greater<size_t>(MOST_CELLS / diagonals, 16);
         threads = family.useful_threads(threads);
         if (has_features()) {
+            const std::vector<RowTables> tables = family.tables();
             parallel_for<PairHmm>(next_steps.size(), threads,
-                                  [&](PairHmm& hmm, int pair) { align_pair(hmm, pair, max_width); });
+                                  [&](PairHmm& hmm, int pair) { align_pair(hmm, tables, pair, max_width); });
         } else {
             const std::vector<std::vector<Match>> matches = align_pairs(family, threads);
             for (size_t pair = 0; pair < matches.size(); ++pair)
@@ -189,18 +190,17 @@ private:
     std::vector<NextSteps> next_steps;
     std::vector<Posteriors> direct, consistent;
 
-    void align_pair(PairHmm& hmm, int index, int max_width) {
+    void align_pair(PairHmm& hmm, const std::vector<RowTables>& tables, int index, int max_width) {
         auto& pair = family.pairs[index];
         const int length_a = family.length(pair.a), length_b = family.length(pair.b);
         // Inside a long gap, a cell's posterior is that of the gap times the weight of opening another.
         NextSteps steps(length_a + length_b + 1, max_width, lesser(1e-5f, 0.05f * pair.weight[LONG_GAP]));
         std::vector<Match> matches;
         const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
-        hmm.run<VISITS>(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
+        hmm.run<VISITS>(tables[pair.a], tables[pair.b], family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
             steps.keep(diagonal, lanes);
             add_matches(diagonal, a, b, matches, lanes);
         });
-        steps.finish();
         next_steps[index] = std::move(steps);
         keep(direct, pair.a, pair.b, matches);
     }
@@ -235,9 +235,10 @@ private:
         }
         if (int run_a = cursors.run(pair.a, pair.b), run = run_a + cursors.run(pair.b, pair.a); run) {
             int waiting = run_a ? pair.b : pair.a, cursor = cursors.at[waiting];
+            const bool at_an_end = cursor == 0 || cursor == family.length(waiting);
             float closed = 0, going_on = 0;
             for (int kind = 0; kind < GAP_KINDS; ++kind) {
-                closed += family.model(pair).gap_weight(family.sequences[waiting], kind, cursor) * decay[run - 1][kind];
+                closed += family.model(pair).gap_weight(kind, at_an_end) * decay[run - 1][kind];
                 going_on += cell.share[(run_a ? ONLY_A : ONLY_B) + kind] * decay[run][kind];
             }
             (run_a ? move.only_a : move.only_b) += going_on / closed;

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-#include "encoder/pair_products.hpp"
+#include "intrinsics.hpp"
 
 namespace betaalign {
 
@@ -16,11 +16,8 @@ constexpr int TILE_ROWS = 6;
 
 // Rounds a row to integers. Returns what one of them stands for.
 inline float quantise(const float* values, int count, float length, int16_t* integers) {
-    float squares = 1e-20f;
-#pragma omp simd reduction(+ : squares)
-    for (int k = 0; k < count; ++k) squares += values[k] * values[k];
-    const float unit = std::sqrt(squares) / length, scale = 1 / unit;
-    for (int k = 0; k < count; ++k) integers[k] = int32_t(values[k] * scale + 32768.5f) - 32768;
+    const float unit = norm_of(values, count) / length;
+    round_to_shorts(values, count, 1 / unit, integers);
     return unit;
 }
 
@@ -87,8 +84,10 @@ private:
                 (const Pair*)input.integers + long(first_row + (tap - taps / 2) * input.dilation) * pairs;
             for (int pair = 0; pair < pairs; ++pair, left += 2 * MAX_LANES, right += 2 * MAX_LANES)
                 for (int row = 0; row < TILE_ROWS; ++row) {
-                    add_pair_products(sums[row][0], from[row * pairs + pair], left);
-                    add_pair_products(sums[row][1], from[row * pairs + pair], right);
+                    Sums inputs;
+                    broadcast(from[row * pairs + pair], inputs);
+                    add_pair_products(sums[row][0], inputs, Sums(*(const Sums*)left));
+                    add_pair_products(sums[row][1], inputs, Sums(*(const Sums*)right));
                 }
         }
         for (int row = 0; row < TILE_ROWS; ++row)

@@ -10,7 +10,7 @@ namespace betaalign {
 
 // For each sum of two cursors, the least and the greatest cursor in a. Neither falls, nor rises by more than one.
 struct Band {
-    static constexpr int MARGIN = 11;  // so that a diagonal fills 24 lanes
+    static constexpr int MARGIN = 8;  // to which the HMM adds some, since it fills whole vectors
     static constexpr int SHORTEST_ANCHORED = 64, WIDE = 32;
     static constexpr int TRIM = 8;  // letters at either end of an anchor, which may match by chance
     static constexpr size_t MOST_CELLS = 16'000'000;

@@ -16,11 +16,12 @@ inline std::vector<std::vector<Match>> align_pairs(const PairHmms& family, int t
     for (auto& pair : family.pairs)
         first_of.push_back(firsts.emplace(std::minmax(pair.a, pair.b), first_of.size()).first->second);
     std::vector<std::vector<Match>> matches(family.pairs.size());
+    const std::vector<RowTables> tables = family.tables();
     parallel_for<PairHmm>(matches.size(), family.useful_threads(threads), [&](PairHmm& hmm, int index) {
         if (first_of[index] != index) return;
         auto& pair = family.pairs[index];
         const Row &a = family.sequences[pair.a], &b = family.sequences[pair.b];
-        hmm.run<MATCHES>(a, b, family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
+        hmm.run<MATCHES>(tables[pair.a], tables[pair.b], family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
             add_matches(diagonal, a, b, matches[index], lanes);
         });
     });
@@ -48,8 +49,10 @@ inline std::vector<std::vector<int>> star_guides(const PairHmms& star, float sur
 inline Library consistency_library(const PairHmms& family, const std::vector<float>& weights, int threads) {
     std::vector<std::vector<Match>> matches = align_pairs(family, threads);
     Library library;
-    for (int row = 0; row < family.rows(); ++row)
+    for (int row = 0; row < family.rows(); ++row) {
         library.rows.push_back({std::vector<Testimony>(family.length(row)), weights[row]});
+        for (Testimony& letter : library.rows.back().letters) letter.reserve(2 * matches.size() / family.rows());
+    }
     std::vector<int> starts(family.rows(), -1);  // of each member among the witnesses
     for (size_t index = 0; index < matches.size(); ++index) {
         const int a = family.pairs[index].a, b = family.pairs[index].b;

@@ -1,136 +1,108 @@
-// The odds of each match between two rows, an anti-diagonal at a time.
+// The odds of each match between two rows, for a few anti-diagonals at a time.
 #pragma once
 
-#include "hmm/band.hpp"
-#include "hmm/pair_model.hpp"
-#include "simd.hpp"
+#include "hmm/row_tables.hpp"
+#include "intrinsics.hpp"
 
 namespace betaalign {
 
+// Some anti-diagonals in a row, each with the same cursors in a. They are stored one after the other.
+struct Sweep {
+    static constexpr int DIAGONALS = 8;
+
+    int sum;          // of the cursors on the first of them
+    int first, size;  // in whole vectors
+    size_t start;     // among the cursors of all sweeps
+
+    int stop() const { return first + size; }
+};
+
 class Emissions {
 public:
-    // Along a diagonal the cursor in a rises, so b is held reversed. Both have a blank for the cursor at the start.
+    // Along a diagonal the cursor in a rises, so b is held reversed.
     template <int L>
-    void prepare(const Row& a, const Row& b, const PairModel& model, const Band& band, Lanes<L> lanes) {
-        length_a = a.length();
-        length_b = b.length();
-        stride = length_a + 2 * MAX_LANES;
-        stride_b = length_b + 2 * MAX_LANES;
-        states = model.states;
-        embedded = greater(a.channels() - EMBEDDING, 0);
+    void prepare(const RowTables& given_a, const RowTables& b, const PairModel& model, Lanes<L> lanes) {
+        a = &given_a;
+        length_b = b.row.length();
         truth = model.truth;
-        of_a.assign(size_t(states + embedded) * stride, 0.f);
-        of_b.assign(size_t(states + embedded) * stride_b, 0.f);
-        transpose(a, 1, 1, of_a.data(), stride);
-        transpose(b, length_b - 1, -1, of_b.data(), stride_b);
+        odds_b.clear(a->states, length_b);
+        embedding_b.clear(a->channel_pairs, length_b);
+        for (int state = 0; state < a->states; ++state)
+            std::reverse_copy(b.shares[state], b.shares[state] + length_b + 1, odds_b[state]);
+        for (int pair = 0; pair < a->channel_pairs; ++pair)
+            std::reverse_copy(b.embedding[pair], b.embedding[pair] + length_b + 1, embedding_b[pair]);
         weigh_by_odds(model, lanes);
-        if (embedded) tabulate(band, lanes);
     }
 
-    // Of the matches that lead into the cells from the cursor `low` in a on. Writes whole vectors.
+    // Of the matches that lead into each cell. They are zero where there is no such match.
     template <int L>
-    void fill(int sum, int low, int size, float* odds, Lanes<L> lanes) const {
-        const int offset_b = length_b - sum + low;
-        if (embedded)
-            for (int k = 0; k < size; ++k) odds[k] = table[table_rows[low + k] + offset_b + 1 + k];
-        else
-            multiply_profiles(low, size, offset_b, odds, lanes);
-        for (int k = 0; truth && k < size; ++k) {
-            const int i = low + k - 1, j = sum - i - 2;
-            if (i >= 0 && j >= 0) odds[k] *= truth->factor(i, j);
+    void fill(const Sweep& sweep, float* odds, Lanes<L> lanes) const {
+        for (int block = 0; block < sweep.size; block += L) {
+            const int cursor = sweep.first + block, reversed = length_b - sweep.sum + cursor;
+            multiply_profiles(cursor, reversed, odds + block, sweep.size, lanes);
+            if (a->channel_pairs) multiply_embeddings(cursor, reversed, odds + block, sweep.size, lanes);
         }
+        if (truth) tilt(sweep, odds);
     }
 
 private:
-    static constexpr int TILE = 8;  // as many sums as keep the multipliers busy
+    static constexpr float HIGHEST_ODDS = 0x1p18f;  // so that no weight can overflow within a sweep
 
-    int length_a = 0, length_b = 0, stride = 0, stride_b = 0, states = 0, embedded = 0;
+    const RowTables* a = nullptr;
     const Truth* truth = nullptr;
-    std::vector<float> of_a, of_b;  // states, then embeddings, by letters; their dot products give a match's odds
-    std::vector<float> table;
-    std::vector<long> table_rows;
-
-    void transpose(const Row& row, int first, int step, float* to, size_t size) const {
-        const int channels = row.channels();
-        for (int letter = 0; letter < row.length(); ++letter) {
-            float* column = to + first + step * letter;
-            const float factor = row.match_factor(letter), *shares = &row.profile[size_t(letter) * states];
-            for (int state = 0; state < states; ++state) column[state * size] = factor * shares[state];
-            for (int k = 0; k < embedded; ++k)
-                column[(states + k) * size] = row.embedding[size_t(letter) * channels + EMBEDDING + k];
-        }
-    }
+    int length_b = 0;
+    Planes<float> odds_b;
+    Planes<int32_t> embedding_b;
 
     // From the shares of b's own states to its odds against each state of a.
     template <int L>
     void weigh_by_odds(const PairModel& model, Lanes<L>) {
         using Vector = typename Floats<L>::Vector;
+        const int states = a->states;
         for (int block = 0; block < length_b; block += L) {
-            float* shares = &of_b[block];
             Vector own[MAX_STATES];
-            for (int state = 0; state < states; ++state) own[state] = *(Vector*)&shares[size_t(state) * stride_b];
+            for (int state = 0; state < states; ++state) own[state] = *(Vector*)&odds_b[state][block];
             for (int state = 0; state < states; state += 4) {
                 Vector sums[4] = {};
                 for (int other = 0; other < states; ++other)
                     for (int k = 0; k < 4; ++k) sums[k] += own[other] * model.odds[(state + k) * model.codes + other];
-                for (int k = 0; k < 4; ++k) *(Vector*)&shares[size_t(state + k) * stride_b] = sums[k];
+                for (int k = 0; k < 4; ++k) *(Vector*)&odds_b[state + k][block] = sums[k];
             }
         }
     }
 
     template <int L>
-    void multiply_profiles(int low, int size, int offset_b, float* odds, Lanes<L>) const {
+    void multiply_profiles(int cursor, int reversed, float* odds, long size, Lanes<L>) const {
         using Vector = typename Floats<L>::Vector;
-        for (int block = 0; block < size; block += L) {
-            const float *a = &of_a[low + block], *b = &of_b[offset_b + block];
-            Vector sums[4] = {};
-            for (int state = 0; state < states; state += 4)
-                for (int k = 0; k < 4; ++k, a += stride, b += stride_b)
-                    sums[k] += *(const Vector*)a * *(const Vector*)b;
-            *(Vector*)&odds[block] = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-        }
+        const float *mine = a->shares[0] + cursor, *yours = odds_b[0] + reversed;
+        Vector sums[Sweep::DIAGONALS] = {};
+        for (int state = 0; state < a->states; ++state, mine += a->shares.stride, yours += odds_b.stride)
+            for (int k = 0; k < Sweep::DIAGONALS; ++k) sums[k] += *(const Vector*)mine * *(const Vector*)(yours - k);
+        for (int k = 0; k < Sweep::DIAGONALS; ++k) *(Vector*)&odds[k * size] = sums[k];
     }
 
-    // With embeddings the dot products are most of the work, so they are taken as a product of matrices, in tiles.
-    // Letters i and j have the entry table_rows[i + 1] + length_b - j, if they are in the band or next to it.
     template <int L>
-    void tabulate(const Band& band, Lanes<L> lanes) {
-        size_t used = 0;
-        table_rows.assign(length_a + TILE + 1, 0);
-        int earliest = 0, latest = 0;  // the diagonals between which the band has these letters of a
-        for (int first = 1; first <= length_a; first += TILE) {
-            const int last = lesser(first + TILE - 1, length_a);
-            while (band.high[earliest] < first - 1) ++earliest;
-            while (latest < length_a + length_b && band.low[latest + 1] <= last) ++latest;
-            const int start = greater(length_b - (latest - last) - 1, 0);
-            const int stop = lesser(length_b - (earliest - first + 1) + 1, length_b);
-            const size_t size = whole_vectors<L>(stop - start) + 2;
-            for (int i = 0; i < TILE; ++i) table_rows[first + i] = long(used + i * size) - start;
-            used += TILE * size;
-            if (used > table.size()) table.resize(used);
-            for (int block = start; block < stop; block += L) {
-                float letters[TILE * L], likeness[TILE * L];
-                multiply_tile(first, block, 0, states, letters, lanes);
-                multiply_tile(first, block, states, states + embedded, likeness, lanes);
+    void multiply_embeddings(int cursor, int reversed, float* odds, long size, Lanes<L>) const {
+        using Vector = typename Ints<L>::Vector;
+        const int32_t *mine = a->embedding[0] + cursor, *yours = embedding_b[0] + reversed;
+        Vector sums[Sweep::DIAGONALS] = {};
+        for (int pair = 0; pair < a->channel_pairs; ++pair, mine += a->embedding.stride, yours += embedding_b.stride)
+            for (int k = 0; k < Sweep::DIAGONALS; ++k)
+                add_pair_products(sums[k], Vector(*(const Vector*)mine), Vector(*(const Vector*)(yours - k)));
+        int32_t products[Sweep::DIAGONALS][L];
+        for (int k = 0; k < Sweep::DIAGONALS; ++k) *(Vector*)products[k] = sums[k];
+        for (int k = 0; k < Sweep::DIAGONALS; ++k, odds += size)
 #pragma omp simd simdlen(L)
-                for (int k = 0; k < TILE * L; ++k) letters[k] *= fast_exp(lesser(greater(likeness[k], -20.f), 20.f));
-                for (int i = 0; i < TILE; ++i)
-                    std::memcpy(&table[table_rows[first + i] + block + 1], letters + i * L, L * sizeof(float));
+            for (int lane = 0; lane < L; ++lane) {
+                const float likeness = float(products[k][lane]) * (RowTables::UNIT * RowTables::UNIT);
+                odds[lane] = lesser(odds[lane] * fast_exp(lesser(greater(likeness, -20.f), 20.f)), HIGHEST_ODDS);
             }
-        }
-        // No path matches at the cursors before the first letters, so any entries will do there.
-        table_rows[0] = table_rows[1];
     }
 
-    // The dot products of TILE letters of a with L of b, over a range of channels.
-    template <int L>
-    void multiply_tile(int first, int block, int start, int stop, float* products, Lanes<L>) const {
-        using Vector = typename Floats<L>::Vector;
-        const float *a = &of_a[size_t(start) * stride + first], *b = &of_b[size_t(start) * stride_b + block];
-        Vector sums[TILE] = {};
-        for (int channel = start; channel < stop; ++channel, a += stride, b += stride_b)
-            for (int i = 0; i < TILE; ++i) sums[i] += a[i] * *(const Vector*)b;
-        for (int i = 0; i < TILE; ++i) *(Vector*)&products[i * L] = sums[i];
+    void tilt(const Sweep& sweep, float* odds) const {
+        for (int sum = sweep.sum; sum < sweep.sum + Sweep::DIAGONALS; ++sum)
+            for (int cursor = sweep.first; cursor < sweep.stop(); ++cursor, ++odds)
+                if (*odds > 0) *odds = lesser(*odds * truth->factor(cursor - 1, sum - cursor - 1), HIGHEST_ODDS);
     }
 };
 

@@ -14,16 +14,14 @@ inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairM
         if (cursor < row.length()) gradient[cursor * channels + GAP_BEFORE + kind] += mass;
     };
     return hmm.run<NEXT_STEPS>(a, b, model, [&](const Diagonal& diagonal, auto lanes) {
-        Span span = span_above(diagonal.boundary, diagonal.size, 1e-5f, lanes);
-        for (int k = span.first; k <= span.last; ++k) {
-            const int i = diagonal.top - k, j = diagonal.sum - i;
-            if (diagonal.boundary[k] < 1e-5f) continue;
+        for_each_above(diagonal.boundary, diagonal.size, 1e-5f, lanes, [&](int k) {
+            const int i = diagonal.first + k, j = diagonal.sum - i;
             auto mass = [&](int step) { return sign * diagonal.boundary[k] * diagonal.share[step][k]; };
             for (int kind = 0; kind < GAP_KINDS; ++kind) {
                 add_gap(b, of_b, kind, j, mass(ONLY_A + kind));
                 add_gap(a, of_a, kind, i, mass(ONLY_B + kind));
             }
-            if (i == a.length() || j == b.length()) continue;
+            if (i == a.length() || j == b.length()) return;
             const float match = mass(MATCH), *mine = a.embedding_of(i), *yours = b.embedding_of(j);
             float *to_mine = of_a + i * channels, *to_yours = of_b + j * channels;
             to_mine[MATCH_BIAS] += match;
@@ -33,7 +31,7 @@ inline double add_gradient(PairHmm& hmm, const Row& a, const Row& b, const PairM
                 to_mine[channel] += match * yours[channel];
                 to_yours[channel] += match * mine[channel];
             }
-        }
+        });
     });
 }
 

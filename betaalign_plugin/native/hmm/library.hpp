@@ -6,7 +6,8 @@
 #include <numeric>
 #include <utility>
 
-#include "hmm/chain.hpp"
+#include "hmm/posteriors.hpp"
+#include "intrinsics.hpp"
 
 namespace betaalign {
 
@@ -41,8 +42,11 @@ public:
         std::vector<Group> groups;
         for (auto& [letters, weight] : library.rows) {
             groups.push_back({std::vector<Column>(letters.size()), {int(groups.size())}, weight});
-            for (size_t i = 0; i < letters.size(); ++i)
-                for (auto [witness, mass] : letters[i]) groups.back().columns[i].add(witness, weight * mass);
+            for (size_t i = 0; i < letters.size(); ++i) {
+                Column& column = groups.back().columns[i];
+                column.entries.reserve(letters[i].size());
+                for (auto [witness, mass] : letters[i]) column.add(witness, weight * mass);
+            }
             places.emplace_back(letters.size());
             std::iota(places.back().begin(), places.back().end(), 0);
         }
@@ -94,7 +98,8 @@ public:
     }
 
 private:
-    static constexpr float LINK_WEIGHT = 2;  // a link counts as this many witnesses
+    static constexpr float LINK_WEIGHT = 2;                         // a link counts as this many witnesses
+    static constexpr float LEAST_GAIN = 2e-3f, LEAST_MASS = 1e-3f;  // for each pair of rows, and for each row
 
     struct Column {
         Testimony entries;
@@ -114,30 +119,50 @@ private:
     const Library& library;
     std::vector<Column> columns;
     std::vector<float> pooled;  // by witness; zero between uses
+    std::vector<Entry> by_witness;
+    std::vector<int> starts;  // of each witness in that
+
+    // The columns of a group that each witness matches.
+    void index(const Group& group) {
+        starts.assign(library.witnesses + 2, 0);
+        for (auto& column : group.columns)
+            for (auto& entry : column.entries) ++starts[entry.place + 2];
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        by_witness.resize(starts.back());
+        for (int place = 0; place < int(group.columns.size()); ++place)
+            for (auto [witness, mass] : group.columns[place].entries) by_witness[starts[witness + 1]++] = {place, mass};
+    }
 
     // For each column of mine, by falling columns of yours.
-    std::vector<Match> gains(const Group& mine, const Group& yours, const Library::Link& link) const {
-        std::vector<std::vector<Entry>> by_witness(library.witnesses), linked(mine.columns.size());
-        for (int place = 0; place < int(yours.columns.size()); ++place)
-            for (auto [witness, mass] : yours.columns[place].entries) by_witness[witness].push_back({place, mass});
+    std::vector<Match> gains(const Group& mine, const Group& yours, const Library::Link& link) {
+        index(yours);
+        std::vector<Match> linked, found;
         for (auto [i, j, probability] : link.matches)
-            linked[places[link.a][i]].push_back({places[link.b][j], probability});
-        std::vector<Match> found;
-        std::vector<float> sums(yours.columns.size());
-        for (int column = 0; column < int(mine.columns.size()); ++column) {
-            int first = sums.size(), last = -1;
-            auto add = [&](const std::vector<Entry>& entries, float factor) {
-                for (auto [place, mass] : entries) {
-                    sums[place] += factor * mass;
-                    first = std::min(first, place);
-                    last = std::max(last, place);
-                }
-            };
-            for (auto [witness, mass] : mine.columns[column].entries) add(by_witness[witness], mass);
-            add(linked[column], LINK_WEIGHT * mine.weight * yours.weight);
-            for (int place = last; place >= first; --place)
-                if (float gain = std::exchange(sums[place], 0.f); gain > 0) found.push_back({column, place, gain});
-        }
+            linked.push_back({places[link.a][i], places[link.b][j], probability});
+        const Posteriors direct(linked, mine.columns.size(), false);
+        const float both = mine.weight * yours.weight;
+        const int width = yours.columns.size();
+        std::vector<float> sums(width + MAX_LANES);
+        vectorised([&](auto lanes) {
+            for (int column = 0; column < int(mine.columns.size()); ++column) {
+                int first = width, last = -1;
+                auto add = [&](int place, float gain) {
+                    sums[place] += gain;
+                    first = lesser(first, place);
+                    last = greater(last, place);
+                };
+                for (auto [witness, mass] : mine.columns[column].entries)
+                    for (int entry = starts[witness]; entry < starts[witness + 1]; ++entry)
+                        add(by_witness[entry].place, mass * by_witness[entry].mass);
+                for (auto [place, probability] : direct[column]) add(place, LINK_WEIGHT * both * probability);
+                const size_t known = found.size();
+                for_each_above(&sums[first], last + 1 - first, LEAST_GAIN * both, lanes, [&](int k) {
+                    found.push_back({column, first + k, sums[first + k]});
+                });
+                std::reverse(found.begin() + known, found.end());
+                if (first <= last) std::fill(&sums[first], &sums[last + 1], 0.f);
+            }
+        });
         return found;
     }
 
@@ -173,7 +198,8 @@ private:
             catch_up(sides[0], x);
             catch_up(sides[1], y);
             for (Side& side : sides) side.moves.push_back(joined.columns.size());
-            keep(united(mine.columns[x], yours.columns[y]), gain / std::max(sides[0].totals[x], sides[1].totals[y]));
+            keep(united(mine.columns[x], yours.columns[y], LEAST_MASS * joined.weight),
+                 gain / std::max(sides[0].totals[x], sides[1].totals[y]));
         }
         for (Side& side : sides) {
             catch_up(side, side.group.columns.size());
@@ -183,13 +209,14 @@ private:
         return joined;
     }
 
-    Column united(const Column& a, const Column& b) {
+    Column united(const Column& a, const Column& b, float least) {
         Column column{{}, 0, a.doubt + b.doubt};
+        column.entries.reserve(a.entries.size() + b.entries.size());
         for (auto* part : {&a, &b})
             for (auto [witness, mass] : part->entries) pooled[witness] += mass;
         for (auto* part : {&a, &b})
             for (auto& entry : part->entries)
-                if (float mass = std::exchange(pooled[entry.place], 0.f); mass > 0) column.add(entry.place, mass);
+                if (float mass = std::exchange(pooled[entry.place], 0.f); mass > least) column.add(entry.place, mass);
         return column;
     }
 };

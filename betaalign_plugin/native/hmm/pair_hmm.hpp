@@ -1,12 +1,13 @@
 // Forward-backward of a pair HMM, one anti-diagonal at a time.
 //
-// A path weighs the same in both directions, so the backward pass is the forward pass over the reversed sequences. Each
-// cell has its own binary exponent, so nothing can underflow.
+// Each cursor in a has its own binary exponent, which is set anew for each sweep, so nothing can underflow. The
+// backward pass is the forward pass differentiated. It shares those exponents, and so its values times the forward ones
+// are posteriors. It leaves out the cursors that next to no path leads through.
 #pragma once
 
 #include <cmath>
-#include <vector>
 
+#include "hmm/band.hpp"
 #include "hmm/emissions.hpp"
 
 namespace betaalign {
@@ -14,9 +15,9 @@ namespace betaalign {
 // What a caller needs of each cell. Each level has all before it.
 enum Detail { MATCHES, NEXT_STEPS, VISITS };
 
-// The cells with cursor_a + cursor_b == sum. Entry k is the cell with cursor_a == top - k.
+// Cells with cursor_a + cursor_b == sum. Entry k is the cell with cursor_a == first + k.
 struct Diagonal {
-    int sum, top, size;
+    int sum, first, size;
     const float* match;         // posterior of a match of the letters after the cursors
     const float* boundary;      // that of a path's step ending, and the next beginning, at the cell
     const float* share[STEPS];  // that of each next step, given a boundary
@@ -27,211 +28,234 @@ class PairHmm {
 public:
     // Calls visitor(diagonal, lanes) from the last diagonal to the first. Returns the log of all paths' weight.
     template <Detail DETAIL, class Visitor>
-    double run(const Row& a, const Row& b, const PairModel& model, Visitor visitor) {
-        const Band band(a.codes, b.codes, {model.odds, model.codes, model.states}, guided_anchors(a, b), model.reach);
-        prepare(a, b, model, band, DETAIL == VISITS);
+    double run(const RowTables& a, const RowTables& b, const PairModel& model, Visitor visitor) {
+        const Odds odds{model.odds, model.codes, model.states};
+        const Band band(a.row.codes, b.row.codes, odds, guided_anchors(a.row, b.row), model.reach);
+        length_a = a.row.length();
+        length_b = b.row.length();
         vectorised([&](auto lanes) {
-            emissions.prepare(a, b, model, band, lanes);
-            forward<DETAIL>(band, lanes);
-            backward<DETAIL>(band, visitor, lanes);
+            plan_sweeps(band, DETAIL == VISITS, lanes);
+            prepare_gaps(a, b, model);
+            emissions.prepare(a, b, model, lanes);
+            forward<DETAIL>(lanes);
+            backward<DETAIL>(visitor, lanes);
         });
-        return std::log(double(all_paths)) + all_exponent * std::log(2.0);
+        return std::log(double(all_paths)) + exponents[0][length_a] * std::log(2.0);
     }
 
 private:
-    static constexpr int32_t NO_PATH = -(1 << 29);
-    enum Plane { TOTAL, OPEN = ONLY_A, PLANES = STEPS };  // OPEN + k: paths whose gap of that step may go on
-    enum Way { FORWARD, BACKWARD };
+    static constexpr int DIAGONALS = Sweep::DIAGONALS;
+    static constexpr int USUAL_EXPONENT = -48;  // at the start of a sweep; weights rise much faster than they fall
+    static constexpr float NEGLIGIBLE = 1e-7f * 0x1p48f;  // in the backward pass
+    static constexpr int SPARE = 6;                       // cursors that it keeps beside those that are not
 
-    struct Cells {
-        int sum, low, size;
-        long kept;          // where the forward pass keeps the first of them
-        const float* odds;  // of the matches that lead into them
-    };
+    // Of `paths`: those at a boundary, on even and on odd diagonals; and those whose gap of a step may go on.
+    enum Plane { EVEN, ODD, IN_A, IN_B = IN_A + GAP_KINDS, PLANES = IN_B + GAP_KINDS };
+    enum Weight { HUGE_EXTENSION = GAP_KINDS, HABIT };           // after those of opening each kind of gap
+    enum Output { MATCHED = STEPS, BOUNDED, VISITED, OUTPUTS };  // after the share of each step
 
+    int length_a = 0, length_b = 0;
     Emissions emissions;
-    int length_a = 0, length_b = 0, stride = 0, stride_b = 0;
-    // Kinds by the other row's cursors: the weight of taking letters of this one. A huge gap's extension follows.
-    std::vector<float> gaps_a, gaps_b;
-    std::vector<float> boundaries;  // by the cursors of b
-    std::vector<float> rolling, shares, matches, boundary, visit;
-    std::vector<int32_t> rolling_exponent;
-    std::vector<long> starts;  // of each diagonal in the tables of the forward pass
-    std::vector<float> kept_odds, kept_total, kept_in_a, kept_in_b;
-    std::vector<int32_t> kept_exponent;
+    std::vector<Sweep> sweeps;
+    Planes<float> gaps_a, gaps_b;  // for taking letters of a, by the reversed cursors in b; and of b, by those in a
+    Planes<float> paths, outputs;
+    Planes<int32_t> exponents;
+    // What the forward pass keeps. For each sweep's cursors: the factor by which it rescaled them, and that from the
+    // scale of the cursor before.
+    AlignedVector<float> rescalings, ratios;
+    AlignedVector<float> kept_odds, kept_total, kept_in_a, kept_in_b;
     float all_paths = 0;
-    int32_t all_exponent = 0;
 
-    void prepare(const Row& a, const Row& b, const PairModel& model, const Band& band, bool has_visits) {
-        length_a = a.length();
-        length_b = b.length();
-        stride = length_a + 2 * MAX_LANES;
-        stride_b = length_b + 2 * MAX_LANES;
-        for (auto* row : {&matches, &boundary, &visit}) row->resize(stride);
-        shares.resize(STEPS * stride);
-        auto make_room = [cells = band.cells + 4 * MAX_LANES](auto& table) {
-            if (cells > table.size()) table = std::decay_t<decltype(table)>(cells);
-        };
-        make_room(kept_odds);
-        make_room(kept_total);
-        make_room(kept_exponent);
-        if (has_visits) {
-            make_room(kept_in_a);
-            make_room(kept_in_b);
+    template <int L>
+    void plan_sweeps(const Band& band, bool has_visits, Lanes<L>) {
+        const int last = length_a + length_b;
+        size_t cursors = 0;
+        sweeps.clear();
+        for (int sum = 0; sum <= last; sum += DIAGONALS) {
+            const int first = band.low[greater(sum - 2, 0)] & -L;
+            const int size = whole_vectors<L>(band.high[lesser(sum + DIAGONALS - 1, last)] + 1 - first);
+            sweeps.push_back({sum, first, size, std::exchange(cursors, cursors + size)});
         }
-        gaps_a.assign((GAP_KINDS + 1) * stride_b, 1.f);
-        gaps_b.assign((GAP_KINDS + 1) * stride, 1.f);
-        for (int j = 0; j <= length_b; ++j) gaps_a[GAP_KINDS * stride_b + length_b - j] = model.huge_extension(b, j);
-        for (int i = 0; i <= length_a; ++i) gaps_b[GAP_KINDS * stride + i] = model.huge_extension(a, i);
-        for (int kind = 0; kind < GAP_KINDS; ++kind) {
-            for (int j = 0; j <= length_b; ++j) gaps_a[kind * stride_b + length_b - j] = model.gap_weight(b, kind, j);
-            for (int i = 0; i <= length_a; ++i) gaps_b[kind * stride + i] = model.gap_weight(a, kind, i);
-        }
-        boundaries.assign(stride_b, 1.f);
-        for (int j = 0; j < int(b.habits.size()); ++j) boundaries[length_b - j] = b.habits[j].boundary;
+        for (auto* table : {&rescalings, &ratios}) make_room(*table, cursors);
+        for (auto* table : {&kept_odds, &kept_total}) make_room(*table, cursors * DIAGONALS);
+        for (auto* table : {&kept_in_a, &kept_in_b}) make_room(*table, has_visits * cursors * DIAGONALS);
+    }
+
+    void prepare_gaps(const RowTables& a, const RowTables& b, const PairModel& model) {
+        gaps_a.clear(HABIT + 1, length_b);
+        gaps_b.clear(HABIT, length_a);
+        b.fill_gap_weights(model, gaps_a);
+        a.fill_gap_weights(model, gaps_b);
+        for (int cursor = 0; cursor <= length_b; ++cursor) gaps_a[HABIT][cursor] = b.row.habit(cursor).boundary;
+        for (int plane = 0; plane <= HABIT; ++plane) std::reverse(gaps_a[plane], gaps_a[plane] + length_b + 1);
     }
 
     template <Detail DETAIL, int L>
-    void forward(const Band& band, Lanes<L> lanes) {
-        start_paths();
-        starts.assign(1, 2 * MAX_LANES);
-        for (int sum = 0; sum <= length_a + length_b; ++sum) {
-            const int low = band.low[sum], size = band.high[sum] - low + 1;
-            float* odds = &kept_odds[starts[sum]];
-            emissions.fill(sum, low, size, odds, lanes);
-            if (sum == 0) odds[0] = 1;
-            advance<FORWARD, DETAIL>({sum, low, size, starts[sum], odds}, lanes);
-            starts.push_back(starts[sum] + size);
+    void forward(Lanes<L> lanes) {
+        paths.clear(PLANES, length_a);
+        exponents.clear(1, length_a);
+        std::fill(exponents[0] - 1, exponents[0] + 1, -USUAL_EXPONENT);
+        paths[EVEN][-1] = power_of_two(USUAL_EXPONENT);  // the empty path enters the first cell as a match
+        int reached = 0;
+        for (const Sweep& sweep : sweeps) {
+            rescale(sweep, reached, lanes);
+            reached = lesser(reached + DIAGONALS, sweep.stop());
+            emissions.fill(sweep, &kept_odds[sweep.start * DIAGONALS], lanes);
+            if (sweep.sum == 0) kept_odds[0] = 1;
+            for (int sum = sweep.sum; sum <= last_sum(sweep); ++sum) advance<DETAIL>(sweep, sum, lanes);
         }
-        all_paths = kept_total[starts.back() - 1];
-        all_exponent = kept_exponent[starts.back() - 1];
+        all_paths = paths[(length_a + length_b) % 2][length_a];
+    }
+
+    int last_sum(const Sweep& sweep) const { return lesser(sweep.sum + DIAGONALS - 1, length_a + length_b); }
+
+    // A huge gap forgets next to nothing, so it is about the greatest of a cursor's weights. The cursors that no path
+    // has reached yet take the exponent of the last that one has.
+    template <int L>
+    void rescale(const Sweep& sweep, int reached, Lanes<L>) {
+        float *factors = &rescalings[sweep.start], *ratio = &ratios[sweep.start], *own = paths[0] + sweep.first;
+        int32_t* exponent = exponents[0] + sweep.first;
+        const long s = paths.stride, size = sweep.size;
+#pragma omp simd simdlen(L)
+        for (long k = 0; k < size; ++k) {
+            const float greatest = greater(own[(IN_A + HUGE_GAP) * s + k], own[(IN_B + HUGE_GAP) * s + k]);
+            const int32_t shift = greatest > 0 ? lesser((bits_of(greatest) >> 23) - 127 - USUAL_EXPONENT, 126) : 0;
+            const float factor = power_of_two(-shift);
+            factors[k] = factor;
+            exponent[k] += shift;
+#pragma GCC unroll 8
+            for (int plane = 0; plane < PLANES; ++plane) own[plane * s + k] *= factor;
+        }
+        std::fill(exponents[0] + reached, exponents[0] + sweep.stop(), exponents[0][reached - 1]);
+#pragma omp simd simdlen(L)
+        for (long k = 0; k < size; ++k) ratio[k] = power_of_two(lesser(exponent[k - 1] - exponent[k], 126));
+        if (sweep.first) ratio[0] = 0;  // the cursor before has left the band
+    }
+
+    // The recursion, in place, and so from the last cursor to the first.
+    template <Detail DETAIL, int L>
+    void advance(const Sweep& sweep, int sum, Lanes<L>) {
+        using Vector = typename Floats<L>::Vector;
+        auto at = [](const float* table, long place) -> Vector& { return *(Vector*)(table + place); };
+        const long s = paths.stride, t = gaps_a.stride;
+        const size_t kept = sweep.start * DIAGONALS + (sum - sweep.sum) * sweep.size;
+        const float *totals = paths[sum % 2] + sweep.first, *ratio = &ratios[sweep.start];
+        const float *in_a = paths[IN_A] + sweep.first, *in_b = paths[IN_B] + sweep.first;
+        const float *weight_a = gaps_a[0] + length_b - sum + sweep.first, *weight_b = gaps_b[0] + sweep.first;
+        const float *odds = &kept_odds[kept], *total_of = &kept_total[kept];
+        const float *in_a_of = kept_in_a.data(), *in_b_of = kept_in_b.data();
+        for (long k = sweep.size - L; k >= 0; k -= L) {
+            const Vector scale = at(ratio, k), habit = at(weight_a, HABIT * t + k);
+            const Vector short_a = at(in_a, k - 1) * scale, short_b = at(in_b, k);
+            const Vector long_a = at(in_a, s + k - 1) * scale, long_b = at(in_b, s + k);
+            const Vector huge_a = at(in_a, 2 * s + k - 1) * scale, huge_b = at(in_b, 2 * s + k);
+            const Vector by_b =
+                habit * (at(weight_b, k) * short_b + at(weight_b, s + k) * long_b) + at(weight_b, 2 * s + k) * huge_b;
+            const Vector total = (at(totals, k - 1) * scale * at(odds, k) + by_b) +
+                                 (at(weight_a, k) * short_a + at(weight_a, t + k) * long_a) +
+                                 at(weight_a, 2 * t + k) * huge_a;
+            at(totals, k) = at(total_of, k) = total;
+            at(in_a, k) = total + EXTENSION[SHORT_GAP] * short_a;
+            at(in_a, s + k) = total + EXTENSION[LONG_GAP] * long_a;
+            at(in_a, 2 * s + k) = total + at(weight_a, HUGE_EXTENSION * t + k) * huge_a;
+            at(in_b, k) = total * habit + EXTENSION[SHORT_GAP] * short_b;
+            at(in_b, s + k) = total * habit + EXTENSION[LONG_GAP] * long_b;
+            at(in_b, 2 * s + k) = total + at(weight_b, HUGE_EXTENSION * s + k) * huge_b;
+            if constexpr (DETAIL == VISITS) {
+                at(in_a_of, kept + k) = huge_a;
+                at(in_b_of, kept + k) = huge_b;
+            }
+        }
     }
 
     template <Detail DETAIL, class Visitor, int L>
-    void backward(const Band& band, Visitor& visitor, Lanes<L> lanes) {
-        for (auto row = gaps_a.begin(); row != gaps_a.end(); row += stride_b) std::reverse(row, row + length_b + 1);
-        for (auto row = gaps_b.begin(); row != gaps_b.end(); row += stride) std::reverse(row, row + length_a + 1);
-        std::reverse(boundaries.begin(), boundaries.begin() + length_b + 1);
-        start_paths();
-        const int last = length_a + length_b;
-        for (int sum = last; sum >= 0; --sum) {
-            const int top = band.high[sum], size = top - band.low[sum] + 1;
-            // The match out of a cell is the one into a cell two diagonals on. At the end, the first odds, 1, serve.
-            const long next = sum + 2 <= last ? starts[sum + 2] + top + 1 - band.low[sum + 2] : starts[0];
-            advance<BACKWARD, DETAIL>({last - sum, length_a - top, size, starts[sum + 1] - 1, &kept_odds[next]}, lanes);
-            Diagonal diagonal{sum, top, size, matches.data(), boundary.data(), {}, visit.data()};
-            for (int step = 0; step < STEPS; ++step) diagonal.share[step] = &shares[step * stride];
-            visitor(diagonal, lanes);
-        }
-    }
-
-    float* plane(int sum, int which) { return &rolling[((sum + 3) % 3 * PLANES + which) * stride + 1]; }
-    int32_t* exponents(int sum) { return &rolling_exponent[(sum + 3) % 3 * stride + 1]; }
-
-    // The empty path enters the first cell as a match of weight one.
-    void start_paths() {
-        rolling.assign(3 * PLANES * stride, 0.f);
-        rolling_exponent.assign(3 * stride, NO_PATH);
-        plane(-2, TOTAL)[-1] = 1;
-        exponents(-2)[-1] = 0;
-    }
-
-    // The recursion, for one diagonal. Backwards, the tables of the forward pass are read from right to left.
-    template <Way WAY, Detail DETAIL, int L>
-    void advance(Cells cells, Lanes<L>) {
-        const auto [sum, low, size, kept, match_odds] = cells;
-        const long s = stride, t = stride_b, offset_b = length_b - sum + low;
-        const float *older = plane(sum - 2, TOTAL) + low, *old = plane(sum - 1, TOTAL) + low, *odds = match_odds;
-        const int32_t *older_exponent = exponents(sum - 2) + low, *old_exponent = exponents(sum - 1) + low;
-        const float *weight_a = &gaps_a[offset_b], *weight_b = &gaps_b[low], *at_b = &boundaries[offset_b];
-        float *fresh = plane(sum, TOTAL) + low, *part = shares.data(), *totals = &kept_total[kept];
-        float *in_a = DETAIL == VISITS ? &kept_in_a[kept] : nullptr,
-              *in_b = DETAIL == VISITS ? &kept_in_b[kept] : nullptr;
-        float *matched = matches.data(), *bounded = boundary.data(), *visited = visit.data();
-        int32_t *fresh_exponent = exponents(sum) + low, *total_exponent = &kept_exponent[kept];
-        const float per_path = 1 / all_paths;
-        const int32_t whole_exponent = all_exponent;
-        const long count = whole_vectors<L>(size);
-#pragma omp simd simdlen(L)
-        for (long k = 0; k < count; ++k) {
-            const int32_t exponent = greater(older_exponent[k - 1], greater(old_exponent[k - 1], old_exponent[k]));
-            const float scale_a = power_of_two(old_exponent[k - 1] - exponent);
-            const float scale_b = power_of_two(old_exponent[k] - exponent);
-            const float scale_both = power_of_two(older_exponent[k - 1] - exponent);
-            // The scales come last, so that the processor need not wait for them.
-            const float short_a = old[1 * s + k - 1], short_b = old[4 * s + k];
-            const float long_a = old[2 * s + k - 1], long_b = old[5 * s + k];
-            const float far_a = old[3 * s + k - 1], far_b = old[6 * s + k];
-            const float habit = at_b[k], by_match = older[k - 1] * odds[WAY == FORWARD ? k : -k];
-            const float by_short_a = weight_a[k] * short_a, by_short_b = weight_b[k] * habit * short_b;
-            const float by_long_a = weight_a[t + k] * long_a, by_long_b = weight_b[s + k] * habit * long_b;
-            const float by_far_a = weight_a[2 * t + k] * far_a, by_far_b = weight_b[2 * s + k] * far_b;
-            const float total = (by_match * scale_both + 1e-30f) + (by_short_a + by_long_a + by_far_a) * scale_a +
-                                (by_short_b + by_long_b + by_far_b) * scale_b;
-            const int32_t shift = (bits_of(total) >> 23) - 127;
-            const float scale = float_of(0x7f000000 - (bits_of(total) & 0x7f800000)), inverse = 1 / total;
-            const float mantissa = float_of((bits_of(total) & 0x007fffff) | 0x3f800000);
-            const float from_a = scale_a * scale, from_b = scale_b * scale, match = by_match * scale_both;
-            fresh_exponent[k] = exponent + shift;
-            fresh[k] = mantissa;
-            fresh[1 * s + k] = mantissa + EXTENSION[SHORT_GAP] * short_a * from_a;
-            fresh[2 * s + k] = mantissa + EXTENSION[LONG_GAP] * long_a * from_a;
-            fresh[3 * s + k] = mantissa + weight_a[3 * t + k] * far_a * from_a;
-            fresh[4 * s + k] = mantissa * habit + EXTENSION[SHORT_GAP] * short_b * from_b;
-            fresh[5 * s + k] = mantissa * habit + EXTENSION[LONG_GAP] * long_b * from_b;
-            fresh[6 * s + k] = mantissa + weight_b[3 * s + k] * far_b * from_b;
-            const float per_a = scale_a * inverse, per_b = scale_b * inverse;
-            if constexpr (WAY == FORWARD) {
-                totals[k] = mantissa;
-                total_exponent[k] = exponent + shift;
-                if constexpr (DETAIL == VISITS) {
-                    in_a[k] = far_a * per_a * EXTENSION[HUGE_GAP];
-                    in_b[k] = far_b * per_b * EXTENSION[HUGE_GAP];
-                }
-            } else {
-                const int32_t both = lesser(total_exponent[-k] + exponent + shift - whole_exponent, 4);
-                const float before = totals[-k] * per_path * power_of_two(both);
-                matched[k] = before * (match * scale);
-                if constexpr (DETAIL >= NEXT_STEPS) {
-                    bounded[k] = before * mantissa;
-                    part[k] = match * inverse;
-                    part[1 * s + k] = by_short_a * per_a;
-                    part[2 * s + k] = by_long_a * per_a;
-                    part[3 * s + k] = by_far_a * per_a;
-                    part[4 * s + k] = by_short_b * per_b;
-                    part[5 * s + k] = by_long_b * per_b;
-                    part[6 * s + k] = by_far_b * per_b;
-                }
-                if constexpr (DETAIL == VISITS)
-                    visited[k] =
-                        before * mantissa * (1 + in_a[-k] * (by_far_a * per_a) + in_b[-k] * (by_far_b * per_b));
+    void backward(Visitor& visitor, Lanes<L> lanes) {
+        paths.clear(PLANES, length_a);
+        outputs.clear(OUTPUTS, length_a);
+        paths[(length_a + length_b) % 2][length_a] = 1 / all_paths;
+        int low = length_a, high = length_a;  // the cursors that paths lead through
+        for (auto sweep = sweeps.rbegin(); sweep != sweeps.rend(); ++sweep) {
+            const int first = greater((low - DIAGONALS - SPARE) & -L, sweep->first);
+            const int stop = lesser<int>(whole_vectors<L>(high + SPARE), sweep->stop());
+            for (int sum = last_sum(*sweep); sum >= sweep->sum; --sum) {
+                retreat<DETAIL>(*sweep, sum, first, stop, lanes);
+                const int start = greater(first, sum - length_b),
+                          size = std::min({stop, sum + 1, length_a + 1}) - start;
+                Diagonal diagonal{sum, start, size, outputs[MATCHED] + start, outputs[BOUNDED] + start};
+                for (int step = 0; step < STEPS; ++step) diagonal.share[step] = outputs[step] + start;
+                diagonal.visit = outputs[VISITED] + start;
+                visitor(diagonal, lanes);
             }
-        }
-        // No path leads through the cells on either side, since their weights vanish beside any other.
-        fresh_exponent[-1] = fresh_exponent[size] = NO_PATH;
-    }
-};
-
-// The entries from first to last hold every value above a floor; none does if first > last.
-struct Span {
-    int first, last;
-};
-
-template <int L>
-Span span_above(const float* values, int size, float floor, Lanes<L>) {
-    int first = size, last = -1;
-    for (int block = 0; block < size; block += L) {
-        int found = 0;
-#pragma omp simd reduction(| : found)
-        for (int k = block; k < block + L; ++k) found |= (values[k] > floor) & (k < size);
-        if (found) {
-            first = lesser(first, block);
-            last = lesser(block + L, size) - 1;
+            std::tie(low, high) = unscale(*sweep, first, stop, lanes);
         }
     }
-    while (first <= last && !(values[first] > floor)) ++first;
-    while (first <= last && !(values[last] > floor)) --last;
-    return {first, last};
-}
+
+    // Takes the backward weights to the scale of the sweep before. Returns the first and last cursors that matter.
+    template <int L>
+    std::pair<int, int> unscale(const Sweep& sweep, int first, int stop, Lanes<L> lanes) {
+        const float* factors = &rescalings[sweep.start + first - sweep.first];
+        float *own = paths[0] + first, *sums = outputs[MATCHED] + first;
+        const long s = paths.stride, size = stop - first;
+#pragma omp simd simdlen(L)
+        for (long k = 0; k < size; ++k) {
+            float sum = 0;
+#pragma GCC unroll 8
+            for (int plane = 0; plane < PLANES; ++plane) {
+                sum += own[plane * s + k];
+                own[plane * s + k] *= factors[k];
+            }
+            sums[k] = sum;
+        }
+        auto [low, high] = span_above(sums, size, NEGLIGIBLE, lanes);
+        if (low > high) std::tie(low, high) = std::pair(0, size - 1);
+        const int dropped = (low - DIAGONALS - SPARE) & -L;
+        for (int plane = 0; plane < PLANES; ++plane) {
+            own[plane * s - 1] = 0;
+            for (int k = 0; k < dropped; k += L) std::fill_n(&own[plane * s + k], L, 0.f);
+        }
+        return {first + low, first + high};
+    }
+
+    // Each cell passes its weight back to those that `advance` read, in place, and so from the first cursor on.
+    template <Detail DETAIL, int L>
+    void retreat(const Sweep& sweep, int sum, int first, int stop, Lanes<L>) {
+        using Vector = typename Floats<L>::Vector;
+        auto at = [](const float* table, long place) -> Vector& { return *(Vector*)(table + place); };
+        const long s = paths.stride, t = gaps_a.stride, size = stop - first;
+        const size_t kept = sweep.start * DIAGONALS + (sum - sweep.sum) * sweep.size + first - sweep.first;
+        float *totals = paths[sum % 2] + first, *in_a = paths[IN_A] + first, *in_b = paths[IN_B] + first;
+        const float *weight_a = gaps_a[0] + length_b - sum + first, *weight_b = gaps_b[0] + first;
+        const float *odds = &kept_odds[kept], *total_of = &kept_total[kept], *out = outputs[0] + first;
+        const float *in_a_of = kept_in_a.data(), *in_b_of = kept_in_b.data();
+        const float* ratio = &ratios[sweep.start + first - sweep.first];
+        for (long k = 0; k < size; k += L) {
+            const Vector scale = at(ratio, k), habit = at(weight_a, HABIT * t + k), match = at(totals, k);
+            const Vector short_a = at(in_a, k), long_a = at(in_a, s + k), huge_a = at(in_a, 2 * s + k);
+            const Vector short_b = at(in_b, k), long_b = at(in_b, s + k), huge_b = at(in_b, 2 * s + k);
+            const Vector total = (habit * (short_b + long_b) + (huge_b + match)) + (short_a + long_a + huge_a);
+            const Vector before = at(total_of, k);
+            at(totals, k - 1) = total * at(odds, k) * scale;
+            at(in_a, k - 1) = (total * at(weight_a, k) + EXTENSION[SHORT_GAP] * short_a) * scale;
+            at(in_a, s + k - 1) = (total * at(weight_a, t + k) + EXTENSION[LONG_GAP] * long_a) * scale;
+            at(in_a, 2 * s + k - 1) =
+                (total * at(weight_a, 2 * t + k) + at(weight_a, HUGE_EXTENSION * t + k) * huge_a) * scale;
+            const Vector after_b = total * habit;
+            at(in_b, k) = after_b * at(weight_b, k) + EXTENSION[SHORT_GAP] * short_b;
+            at(in_b, s + k) = after_b * at(weight_b, s + k) + EXTENSION[LONG_GAP] * long_b;
+            at(in_b, 2 * s + k) = total * at(weight_b, 2 * s + k) + at(weight_b, HUGE_EXTENSION * s + k) * huge_b;
+            at(out, MATCHED * s + k) = before * match;
+            if constexpr (DETAIL >= NEXT_STEPS) {
+                const Vector inverse = 1 / (total + 1e-37f);
+                const Vector steps[] = {match, short_a, long_a, huge_a, habit * short_b, habit * long_b, huge_b};
+                for (int step = 0; step < STEPS; ++step) at(out, step * s + k) = steps[step] * inverse;
+                at(out, BOUNDED * s + k) = before * total;
+            }
+            if constexpr (DETAIL == VISITS)
+                at(out, VISITED * s + k) = before * total + EXTENSION[HUGE_GAP] * (at(in_a_of, kept + k) * huge_a +
+                                                                                   at(in_b_of, kept + k) * huge_b);
+        }
+        totals[size - 1] = in_a[size - 1] = in_a[s + size - 1] = in_a[2 * s + size - 1] = 0;
+    }
+};
 
 }  // namespace betaalign

@@ -33,19 +33,8 @@ struct PairModel {
     int reach = 0;        // as a Band takes it
     const Truth* truth = nullptr;
 
-    static constexpr float AT_A_BREAK = 0.05f;  // the weight of a huge gap over letters that are missing
-
-    // A path may close a gap and open another, so where that is cheap, going on must cost more. Otherwise a gap would
-    // gain by its length.
-    float huge_extension(const Row& row, int cursor) const {
-        return EXTENSION[HUGE_GAP] - (row.has_break(cursor) ? AT_A_BREAK : 0);
-    }
-
-    // Of a gap in a row, at a cursor.
-    float gap_weight(const Row& row, int kind, int cursor) const {
-        if (row.has_break(cursor)) return kind == HUGE_GAP ? AT_A_BREAK : 1e-9f;
-        bool at_an_end = kind == HUGE_GAP && (cursor == 0 || cursor == row.length());
-        return weight[at_an_end ? GAP_KINDS : kind] * row.gap_factor(kind, cursor);
+    float gap_weight(int kind, bool at_an_end) const {
+        return weight[kind == HUGE_GAP && at_an_end ? GAP_KINDS : kind];
     }
 };
 

@@ -29,6 +29,8 @@ struct PairHmms {
         return {&odds[size_t(pair.table) * codes * codes], codes, states, pair.weight.data(), reach};
     }
 
+    std::vector<RowTables> tables() const { return {sequences.begin(), sequences.end()}; }
+
     // Starting a thread costs more than a short family does, and each thread holds 16 bytes for every cell of a pair.
     int useful_threads(int threads) const {
         double all = 0, largest = 1;
@@ -43,12 +45,10 @@ struct PairHmms {
 
 template <int L>
 void add_matches(const Diagonal& diagonal, const Row& a, const Row& b, std::vector<Match>& matches, Lanes<L> lanes) {
-    Span span = span_above(diagonal.match, diagonal.size, LEAST_POSTERIOR, lanes);
-    for (int k = span.first; k <= span.last; ++k) {
-        int i = diagonal.top - k, j = diagonal.sum - i;
-        float probability = diagonal.match[k];
-        if (probability > LEAST_POSTERIOR && i < a.length() && j < b.length()) matches.push_back({i, j, probability});
-    }
+    for_each_above(diagonal.match, diagonal.size, LEAST_POSTERIOR, lanes, [&](int k) {
+        const int i = diagonal.first + k, j = diagonal.sum - i;
+        if (i < a.length() && j < b.length()) matches.push_back({i, j, lesser(diagonal.match[k], 1.f)});
+    });
 }
 
 }  // namespace betaalign

@@ -66,6 +66,8 @@ public:
         if (kin.has_reference) add(skeleton, 0, 1);
 
         Target target;
+        target.row.profile.reserve(tally.letters.size());
+        target.row.embedding.reserve(tally.embeddings.size());
         bool broken = false;
         float last_share = 1, inserted = 0;
         int steady = 0;  // columns since the share of the rows changed
@@ -145,16 +147,15 @@ private:
 
         void add(const Tally& whole, float weight) {
             auto scaled = [&](std::vector<float> Tally::*member, size_t size) {
-                const float* from = (whole.*member).data() + start * size;
-                float* to = (this->*member).data();
-                for (size_t k = 0; k < (stop - start) * size; ++k) to[k] += weight * from[k];
+                add_scaled((whole.*member).data() + start * size, weight, (stop - start) * size,
+                           (this->*member).data());
             };
             for (auto sums : {&Tally::held, &Tally::reached, &Tally::known, &Tally::read, &Tally::sure})
                 scaled(sums, 1);
             scaled(&Tally::letters, states);
             for (size_t at = 0; at < size_t(stop - start) && channels; ++at)
-                for (int k = 0; k < channels; ++k)
-                    embeddings[at * channels + k] += weight * whole.embeddings[(start + at) * whole.channels + k];
+                add_scaled(&whole.embeddings[(start + at) * whole.channels], weight, channels,
+                           &embeddings[at * channels]);
         }
     };
 
@@ -171,10 +172,12 @@ private:
 
     Tally weighed(const Kin& kin, Tally tally) const {
         const float each = kin.family_weight / members.size();
-        for (auto [row, weight] : kin.relatives) add(tally, row, weight);
-        if (kin.own_row >= 0) add(tally, kin.own_row, -each);
-        tally.finish();
-        tally.add(family, each);
+        vectorised([&](auto) {
+            for (auto [row, weight] : kin.relatives) add(tally, row, weight);
+            if (kin.own_row >= 0) add(tally, kin.own_row, -each);
+            tally.finish();
+            tally.add(family, each);
+        });
         return tally;
     }
 
@@ -208,12 +211,10 @@ private:
             tally.sure[at] += weight * certainty[letter];
             if (row.codes[letter] == unknown()) continue;
             tally.known[at] += weight;
-            for (int state = 0; state < tally.states; ++state)
-                tally.letters[at * states + state] += weight * share_of(row.codes[letter])[state];
+            add_scaled(share_of(row.codes[letter]), weight, tally.states, tally.letters.data() + at * tally.states);
             if (!channels) continue;
             tally.read[at] += weight;
-            const float* embedding = row.embedding_of(letter);
-            for (int k = 0; k < channels; ++k) tally.embeddings[at * channels + k] += weight * embedding[k];
+            add_scaled(row.embedding_of(letter), weight, channels, &tally.embeddings[at * channels]);
         }
     }
 
@@ -224,9 +225,11 @@ private:
         const float per_letter = known ? 1 / tally.known[at] : 1;
         const float per_embedding = tally.read[at] > least / 2 ? 1 / tally.read[at] : 0;
         row.codes.push_back(known ? std::max_element(letters, letters + states) - letters : unknown());
-        for (int state = 0; state < states; ++state) row.profile.push_back(std::max(letters[state], 0.f) * per_letter);
-        for (int k = 0; k < tally.channels; ++k)
-            row.embedding.push_back(tally.embeddings[at * tally.channels + k] * per_embedding);
+        const float* embedding = tally.embeddings.data() + at * tally.channels;
+        auto profile = row.profile.insert(row.profile.end(), letters, letters + states);
+        for (int state = 0; state < states; ++state) profile[state] = greater(profile[state], 0.f) * per_letter;
+        auto channel = row.embedding.insert(row.embedding.end(), embedding, embedding + tally.channels);
+        for (int k = 0; k < tally.channels; ++k) channel[k] *= per_embedding;
     }
 };
 

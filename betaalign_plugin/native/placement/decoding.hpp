@@ -28,7 +28,7 @@ inline Posterior posterior_of(PairHmm& hmm, const Row& query, const Target& targ
             a, b, model, [&](const Diagonal& diagonal, auto lanes) { add_matches(diagonal, a, b, matches, lanes); });
         posterior.log_odds -= (a.length() + b.length()) * std::log(EXTENSION[HUGE_GAP]);
         for (auto match = matches.begin() + first; match != matches.end(); ++match)
-            *match = {i0 + match->mine, target.columns[j0 + match->yours], std::min(match->weight, 1.f)};
+            *match = {i0 + match->mine, target.columns[j0 + match->yours], match->weight};
         i0 = i1;
         j0 = j1;
     };
