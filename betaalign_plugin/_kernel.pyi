@@ -51,6 +51,9 @@ class PairHmms:
     def near_diagonal(self, reach: int, /) -> PairHmms:
         """Pairs without anchors keep to a band, in which neither row runs ahead by over twice the reach."""
 
+    def with_breaks(self, breaks: Sequence[Sequence[int]], /) -> PairHmms:
+        """With the cursors of each sequence at which letters are missing, so that a gap there costs little."""
+
     def guided(self, columns: Sequence[ArrayLike], /) -> PairHmms:
         """Kept to a band around an earlier alignment, given each letter's column there, or -1 if it is in doubt."""
 
@@ -126,25 +129,27 @@ class PairwisePosteriors:
     ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
         """Each node's cursors; and each edge's source, target, number of samples and log probability."""
 
-def tree_scores(
-    sources: ArrayLike,
-    targets: ArrayLike,
-    *,
-    column_of_edge: ArrayLike,
-    rows_at_an_end: ArrayLike,
-    codes: ArrayLike,
-    best_columns: ArrayLike,
-    membership: ArrayLike,
-    frequencies: ArrayLike,
-    decay_rates: ArrayLike,
-    vectors: ArrayLike,
-    odds: ArrayLike,
-    distances: ArrayLike,
-    indel_rates: Sequence[float],
-    trees: int,
-    seed: int,
-) -> NDArray[np.float64]:
-    """Trees by edges: log likelihoods of the columns and their gaps."""
+class Evolution:
+    def __init__(
+        self,
+        membership: ArrayLike,  # codes by states
+        frequencies: ArrayLike,
+        spectrum: tuple[ArrayLike, ArrayLike],  # as `Substitution` has it
+        odds: ArrayLike,  # at each of the distances
+        distances: ArrayLike,
+        indel_rates: Sequence[float],
+        /,
+    ) -> None: ...
+    def tree_scores(
+        self,
+        edges: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike],  # sources, targets, columns, and rows at an end
+        codes: ArrayLike,  # rows by columns
+        best_columns: ArrayLike,
+        trees: int,
+        seed: int,
+        /,
+    ) -> NDArray[np.float64]:
+        """Trees by edges: log likelihoods of the columns and their gaps."""
 
 def edge_posteriors(sources: ArrayLike, targets: ArrayLike, scores: ArrayLike, /) -> tuple[NDArray[np.float64], float]:
     """Each edge's posterior, and the log weight of all paths."""

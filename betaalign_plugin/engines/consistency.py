@@ -20,7 +20,6 @@ from betaalign_plugin.engines.embeddings.scorer import perturbed
 from betaalign_plugin.engines.enrichment import enriched
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.placement import Placer
-from betaalign_plugin.engines.polishing import polished
 from betaalign_plugin.engines.residues import confidence_by_consistency
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
@@ -47,7 +46,7 @@ def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, d
                 placer, tree, profiles, perturbed(embeddings, (seed, draw)), _FIRST_INTERMEDIATES, guides
             ).layout
 
-    best = polished(placer, _by_consistency(placer, tree, profiles, embeddings, _INTERMEDIATES, guides), tree)
+    best = _by_consistency(placer, tree, profiles, embeddings, _INTERMEDIATES, guides)
     return replace(best, ensemble=samples())
 
 
@@ -66,6 +65,7 @@ def _by_consistency(
     pairs += tree.closest_pairs(distances).tolist()
 
     hmms = protein_hmms([placer.rows[row].codes for row in rows], profiles, placer.substitution, pairs)
+    hmms = hmms.with_breaks([placer.breaks(row) for row in rows])
     hmms = hmms.guided(guides) if guides else hmms
     weights = 1 / np.exp(-2 * distances).sum(axis=1)
     columns, doubts, agreement = hmms.with_embeddings(embeddings, LETTER_WEIGHT).align_by_consistency(

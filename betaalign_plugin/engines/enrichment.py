@@ -11,10 +11,11 @@ from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.embeddings.profiles import STATES, Homologues
 from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.engines.similarity import STRONG
 from betaalign_plugin.engines.substitution import DISTANCES
 
 # Chosen on held-out HOMSTRAD families and SCOP folds among their Swiss-Prot relatives.
-_LEAST_STRENGTH, _KINSHIP, _MOST_RELATIVES = 3, 4.5, 100
+_KINSHIP, _MOST_RELATIVES = 4.5, 100
 _DISTANCE, _GAP_SCORE = 1, -0.4  # the second is in nats for each residue
 
 
@@ -29,7 +30,7 @@ def enriched(placer: Placer, draft: Draft) -> list[Table]:
 
     def features(row: int, distances: Table, strength: Table) -> Table:
         closest, codes = distances.argsort(kind="stable")[: _MOST_RELATIVES + 1], placer.rows[row].codes
-        relatives = closest[(pool[closest] != row) & (strength[closest] >= _LEAST_STRENGTH)]
+        relatives = closest[(pool[closest] != row) & (strength[closest] >= STRONG)]
         seen = _best_stretches(scores[codes, homologues.table[np.ix_(relatives, columns[row])]])
         return homologues.features(codes, columns[row], relatives, _KINSHIP, seen)
 

@@ -133,17 +133,15 @@ class _Builder:
         return waiting[-1] if waiting else None
 
 
-def linkage_tree(distances: NDArray[np.floating], single: bool = False) -> GuideTree:
-    """Join the closest groups first: by the mean of their two halves' distances (WPGMA), or by single linkage."""
+def linkage_tree(distances: NDArray[np.floating]) -> GuideTree:
+    """Join the closest groups first, by the mean of their two halves' distances (WPGMA)."""
     table, count = distances.astype(float), len(distances)
     np.fill_diagonal(table, np.inf)
     nodes, joins = list(range(count)), []
     for node in range(count, 2 * count - 1):
         kept, gone = divmod(int(table.argmin()), count)
         joins.append((nodes[kept], nodes[gone]))
-        table[kept] = table[:, kept] = (
-            np.minimum(table[kept], table[gone]) if single else (table[kept] + table[gone]) / 2
-        )
+        table[kept] = table[:, kept] = (table[kept] + table[gone]) / 2
         table[gone] = table[:, gone] = table[kept, kept] = np.inf
         nodes[kept] = node
     return GuideTree(joins)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, repeat
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.embeddings.encoder import EMBEDDED_DISTANCE, EMBEDDED_GAPS
 from betaalign_plugin.engines.pairwise import usual_gap_weights
 from betaalign_plugin.engines.plan import REPRESENTATIVES, Plan, Route
-from betaalign_plugin.engines.relatives import CLOSE, RelativeSearch
+from betaalign_plugin.engines.relatives import RelativeSearch
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.saturation import SATURATED_DISTANCE, SATURATED_GAPS
 from betaalign_plugin.engines.similarity import STRONG, Similarity
@@ -37,7 +38,8 @@ _BATCH_LETTERS = 300_000
 _FAMILY_WEIGHT = 0.1, 0.7
 _PLAIN_DISTANCE = 0.8  # that the odds suit, for a protein of a remote family that is placed without its embeddings
 _NEW_GAPS = np.array([0.45, 0.45, 1, 1])  # times the weights between two sequences, as a profile knows the usual places
-_FEW_LETTERS = 30_000  # for so few, the encoder reads even the close relatives
+_REMOTE = 0.9  # from its closest relative, for the encoder to read a protein
+_FEW_LETTERS = 30_000  # for so few, it reads all
 _SURE = 0.9995
 _NONE = np.zeros(0, np.float32)
 
@@ -140,15 +142,23 @@ class Placer:
         embedder = self.embedder and self.embedder.with_rows(rows, work)
         return replace(self, rows=rows, similarity=similarity, embedder=embedder, work=work)
 
+    def breaks(self, number: int) -> Sequence[int]:
+        """A fragment's ends are free. Embeddings know how other proteins end."""
+        row = self.rows[number]
+        if self.embedder and len(row) >= self._least_length:
+            return row.breaks
+        return sorted({0, *row.breaks, len(row)})
+
+    @cached_property
+    def _least_length(self) -> float:
+        return float(least_length(self.plan.full_length))
+
     def queries(self, batch: Ints, embedded: NDArray[np.bool_]) -> list[tuple[Codes, Sequence[int], Singles]]:
-        """As the kernel takes them. A fragment's ends are free. Embeddings know how other proteins end."""
-        rows = [self.rows[row] for row in batch.tolist()]
+        """As the kernel takes them."""
         read = iter(self.embedder.of_rows(batch[embedded]) if self.embedder else ())
-        embeddings = [next(read) if is_embedded else _NONE for is_embedded in embedded.tolist()]
-        shortest = least_length(self.plan.full_length) if self.embedder else math.inf
         return [
-            (row.codes, row.breaks if len(row) >= shortest else sorted({0, *row.breaks, len(row)}), embedding)
-            for row, embedding in zip(rows, embeddings, strict=True)
+            (self.rows[row].codes, self.breaks(row), next(read) if is_embedded else _NONE)
+            for row, is_embedded in zip(batch.tolist(), embedded.tolist(), strict=True)
         ]
 
     def pair_models(self, distances: NDArray[np.floating], embedded: NDArray[np.bool_]) -> tuple[Singles, Ints, Floats]:
@@ -172,9 +182,8 @@ class Profile:
         self._columns = np.append(used, INSERTED).astype(np.int32)
         self._own_rows = {row: number for number, row in enumerate(part.columns)}
         affordable = int(_CANDIDATE_CELLS / (query_letters * placer.similarity.lengths[members].mean()))
-        if placer.embedder:  # each candidate needs its embedding, so the representatives and as many again have to do
-            affordable = min(max(affordable // 8, REPRESENTATIVES), 2 * REPRESENTATIVES)
-        candidates = max(_CANDIDATES, affordable)
+        # Each candidate needs its embedding, so in a remote family the representatives have to do.
+        candidates = REPRESENTATIVES if placer.embedder else max(_CANDIDATES, affordable)
         self._members, self._search = members, RelativeSearch(placer.similarity, members, candidates)
         self._is_thorough = query_letters <= _FEW_LETTERS
         embeddings = placer.embedder.of_rows(members[:candidates]) if placer.embedder else []
@@ -198,7 +207,7 @@ class Profile:
         weights *= (1 - family) / np.maximum(weights.sum(axis=1, keepdims=True), 1)
         embedded = np.zeros(len(batch), bool)
         if placer.embedder:
-            embedded = (distances > CLOSE) | placer.embedder.knows(batch) | self._is_thorough
+            embedded = (distances > _REMOTE) | placer.embedder.knows(batch) | self._is_thorough
         odds, tables, gap_weights = placer.pair_models(distances, embedded)
         columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
             placer.queries(batch, embedded),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Alignment, Layout, as_bytes
 from betaalign_plugin.alignment.confidence import Floats, certainty_from
@@ -13,7 +14,6 @@ from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.guide_tree import GuideTree
-from betaalign_plugin.engines.polishing import align_by_witnesses
 from betaalign_plugin.errors import LimitError, Warn
 from betaalign_plugin.prepare.codon_alignments import as_proteins
 from betaalign_plugin.product import Product
@@ -47,10 +47,14 @@ def refine(aligner: Aligner, given: Reference, keep_columns: bool, request: Requ
 
 
 def consensus(ours: Layout, confidence: Floats, given: Layout, odds: float, tree: GuideTree) -> Layout:
-    """Each residue has its column in either alignment as a witness."""
+    """Each residue has its column in either alignment as a witness, and those that share witnesses go together."""
     masses = np.sqrt([confidence, odds * (1 - confidence + _LEAST_DOUBT)], dtype=np.float32).T
     witnesses = [np.column_stack([a, ours.width + b]) for a, b in zip(ours.columns, given.columns, strict=True)]
-    return align_by_witnesses(witnesses, by_row(masses, ours), tree)
+    leaves = list(range(tree.rows))
+    leaves += (leaves[left] for left, _ in tree.joins)
+    links = np.array(leaves)[np.array(tree.joins, np.intp).reshape(-1, 2)]
+    columns, doubts, _ = _kernel.align_by_witnesses(witnesses, by_row(masses, ours), links)
+    return Layout(columns, len(doubts))
 
 
 def consensus_of_codons(

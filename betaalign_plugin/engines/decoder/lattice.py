@@ -65,21 +65,8 @@ def _tree_scores(
     at_an_end = ((graph.before == 0) | (graph.before == lengths)) @ (1 << np.arange(len(lengths)))
     # Few columns leave the tree in doubt, and three rows have only one.
     trees = 1 if len(lengths) < 4 else min(8, 1 + 450 // len(best))
-    decay_rates, vectors = substitution.spectrum
-    return _kernel.tree_scores(
-        sources,
-        targets,
-        column_of_edge=column_of,
-        rows_at_an_end=at_an_end,
-        codes=codes,
-        best_columns=best,
-        membership=membership,
-        frequencies=substitution.frequencies,
-        decay_rates=decay_rates,
-        vectors=vectors,
-        odds=substitution.odds,
-        distances=DISTANCES,
-        indel_rates=(*fit.indel_rates, _END_GAP_RATE),
-        trees=trees,
-        seed=seed,
+    indel_rates = *fit.indel_rates, _END_GAP_RATE
+    evolution = _kernel.Evolution(
+        membership, substitution.frequencies, substitution.spectrum, substitution.odds, DISTANCES, indel_rates
     )
+    return evolution.tree_scores((sources, targets, column_of, at_an_end), codes, best, trees, seed)

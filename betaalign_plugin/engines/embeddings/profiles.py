@@ -11,7 +11,7 @@ from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.substitution import Ints
 
 STATES = len(PROTEIN.states)
-GAP, UNSEEN = STATES, STATES + 1  # the second is past a sequence's ends, or an ambiguous or doubtful residue
+GAP, UNSEEN = STATES, STATES + 1  # the second is past a sequence's ends, or an ambiguous residue
 # The profile; the residue; and the column's entropy, coverage, deletions, insertions after it, and the mean entropy.
 FEATURES = 2 * STATES + 5
 _ALONE = np.hstack([PROTEIN.shares, PROTEIN.shares, np.zeros((len(PROTEIN.shares), 5))], dtype=np.float32)

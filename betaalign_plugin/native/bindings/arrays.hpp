@@ -36,6 +36,15 @@ void require_between(const Array<T>& array, double least, double most, const cha
             message);
 }
 
+inline bool rises(const std::vector<int>& values) {
+    return std::adjacent_find(values.begin(), values.end(), std::greater_equal<>()) == values.end();
+}
+
+inline void require_breaks(const std::vector<int>& breaks, int length) {
+    require(rises(breaks), "breaks must rise");
+    require(breaks.empty() || (breaks.front() >= 0 && breaks.back() <= length), "a break is outside its row");
+}
+
 inline void require_states(int states) {
     require(states > 0 && states <= 32 && states % 4 == 0, "the states must come in fours");
 }

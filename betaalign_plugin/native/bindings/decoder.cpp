@@ -184,35 +184,38 @@ Array<uint32_t> progressive(const PairwisePosteriors& pairwise, const Array<doub
     return array_of(columns);
 }
 
-Array<double> tree_scores(const Array<int32_t>& sources, const Array<int32_t>& targets,
-                          const Array<int32_t>& column_of_edge, const Array<uint32_t>& at_an_end,
-                          const Array<uint8_t>& codes, const Array<int32_t>& best, const Array<float>& membership,
-                          const Array<float>& frequencies, const Array<float>& rates, const Array<float>& vectors,
-                          const Array<float>& odds, const Array<float>& distances,
-                          const std::array<float, 3>& indel_rates, int trees, uint64_t seed) {
-    Graph graph = make_graph(sources, targets, column_of_edge);
+Evolution make_evolution(const Array<float>& membership, const Array<float>& frequencies,
+                         const std::pair<Array<float>, Array<float>>& spectrum, const Array<float>& odds,
+                         const Array<float>& distances, const std::array<float, 3>& indel_rates) {
+    const auto& [rates, vectors] = spectrum;
     const int states = frequencies.size(), grid = distances.size();
     require_states(states);
     require_shape(membership, {ANY, states}, "each code needs its states");
     require_shape(rates, {states}, "each state needs a rate");
     require_shape(vectors, {states, states}, "each state needs a vector");
-    const int letters = membership.shape(0);
-    require(grid > 0 && trees > 0, "no distances or no trees");
-    require_shape(odds, {grid, letters, letters}, "each distance needs odds");
+    const int codes = membership.shape(0);
+    require(grid > 0, "there are no distances");
+    require_shape(odds, {grid, codes, codes}, "each distance needs odds");
+    return {{states, vector_of(frequencies), vector_of(rates), vector_of(vectors)},
+            codes, vector_of(membership), vector_of(odds), vector_of(distances), indel_rates};
+}
+
+// Each edge's source, target and column, and a bit for each row that has not begun there, or has ended.
+using Edges = std::tuple<Array<int32_t>, Array<int32_t>, Array<int32_t>, Array<uint32_t>>;
+
+Array<double> tree_scores(const Evolution& evolution, const Edges& edges, const Array<uint8_t>& codes,
+                          const Array<int32_t>& best, int trees, uint64_t seed) {
+    const auto& [sources, targets, column_of_edge, at_an_end] = edges;
+    Graph graph = make_graph(sources, targets, column_of_edge);
+    require(trees > 0, "there are no trees");
     require(codes.ndim() == 2 && codes.shape(0) >= 2 && codes.shape(0) <= MAX_ROWS, "a family has 2 to 32 sequences");
-    require_between(codes, 0, letters, "no such code");
+    require_between(codes, 0, evolution.gap, "no such code");
     require_shape(column_of_edge, {graph.edges}, "each edge needs a column");
     require_shape(at_an_end, {graph.edges}, "each edge needs its rows at an end");
     for (auto& columns : {column_of_edge, best}) require_between(columns, 0, codes.shape(1) - 1, "no such column");
     Candidates candidates{graph,          column_of_edge.data(), at_an_end.data(),
                           codes.data(),   int(codes.shape(0)),   int(codes.shape(1)),
                           vector_of(best)};
-    Evolution evolution{{states, vector_of(frequencies), vector_of(rates), vector_of(vectors)},
-                        letters,
-                        vector_of(membership),
-                        vector_of(odds),
-                        vector_of(distances),
-                        indel_rates};
     Array<double> scores(Shape{trees, graph.edges});
     double* out = scores.mutable_data();
     Unlocked unlocked;
@@ -239,9 +242,7 @@ void bind_decoder(py::module_& module) {
         .def("doubts", &doubts_along)
         .def("features", &features_along)
         .def("sample", &sample);
-    module.def("tree_scores", &tree_scores, "sources"_a, "targets"_a, py::kw_only(), "column_of_edge"_a,
-               "rows_at_an_end"_a, "codes"_a, "best_columns"_a, "membership"_a, "frequencies"_a, "decay_rates"_a,
-               "vectors"_a, "odds"_a, "distances"_a, "indel_rates"_a, "trees"_a, "seed"_a);
+    py::class_<Evolution>(module, "Evolution").def(py::init(&make_evolution)).def("tree_scores", &tree_scores);
     module.def("edge_posteriors",
                [](const Array<int32_t>& sources, const Array<int32_t>& targets, const Array<double>& scores) {
                    Graph graph = make_graph(sources, targets, scores);

@@ -165,6 +165,15 @@ PairHmms guided(PairHmms family, const std::vector<Array<int32_t>>& guides) {
     return family;
 }
 
+PairHmms with_breaks(PairHmms family, const std::vector<std::vector<int>>& breaks) {
+    require(int(breaks.size()) == family.rows(), "each sequence needs its breaks");
+    for (int row = 0; row < family.rows(); ++row) {
+        require_breaks(breaks[row], family.length(row));
+        family.sequences[row].breaks = breaks[row];
+    }
+    return family;
+}
+
 PairHmms near_diagonal(PairHmms family, int reach) {
     require(reach > 0 && reach < 1 << 22, "the reach is out of range");
     family.reach = reach;
@@ -172,8 +181,7 @@ PairHmms near_diagonal(PairHmms family, int reach) {
 }
 
 PairHmms among(const PairHmms& family, const std::vector<int>& rows) {
-    require(rows.size() >= 2 && std::adjacent_find(rows.begin(), rows.end(), std::greater_equal{}) == rows.end(),
-            "two or more rows must be given, rising");
+    require(rows.size() >= 2 && rises(rows), "two or more rows must be given, rising");
     require(rows.front() >= 0 && rows.back() < family.rows(), "no such row");
     PairHmms part{{}, {}, family.odds, family.codes, family.states, family.complete, family.reach};
     std::vector<int> places(family.rows(), -1);
@@ -276,6 +284,7 @@ void bind_hmm(py::module_& module) {
         .def("guides_through", &guides_through)
         .def("guided", &guided)
         .def("near_diagonal", &near_diagonal)
+        .def("with_breaks", &with_breaks)
         .def("with_embeddings", &with_embeddings)
         .def("embedding_loss", &embedding_loss);
     module.def("align_by_witnesses", &align_by_witnesses);

@@ -10,11 +10,6 @@ using Given = std::tuple<Array<uint8_t>, std::vector<int>, Array<float>>;
 // That, with each letter's column and its certainty.
 using GivenMember = std::tuple<Given, Array<int32_t>, Array<float>>;
 
-template <class Values>
-bool rises(const Values& values) {
-    return std::adjacent_find(values.begin(), values.end(), std::greater_equal<>()) == values.end();
-}
-
 py::tuple columns_of(const std::vector<Match>& matches) {
     std::vector<int> residues, columns;
     std::vector<float> probabilities;
@@ -67,8 +62,7 @@ struct BoundPlacer {
         auto& [sequence, breaks, embedding] = given;
         require(sequence.ndim() == 1 && sequence.size() > 0, "a sequence is empty");
         require_between(sequence, 0, codes - 1, "a code has no odds");
-        require(rises(breaks), "breaks must rise");
-        require(breaks.empty() || (breaks[0] >= 0 && breaks.back() <= sequence.size()), "a break is outside its row");
+        require_breaks(breaks, sequence.size());
         if (embedding.size()) require_shape(embedding, {sequence.size(), channels}, "each letter needs an embedding");
         require_between(embedding, -1e6, 1e6, "an embedding is out of range");
         return {vector_of(sequence), {}, vector_of(embedding), breaks};

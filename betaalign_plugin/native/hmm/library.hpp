@@ -98,7 +98,8 @@ public:
     }
 
 private:
-    static constexpr float LINK_WEIGHT = 2;                         // a link counts as this many witnesses
+    static constexpr float LINK_WEIGHT = 0.5f;  // in witnesses; a heavier link would decide between remote clades
+
     static constexpr float LEAST_GAIN = 2e-3f, LEAST_MASS = 1e-3f;  // for each pair of rows, and for each row
 
     struct Column {
