@@ -1,78 +1,103 @@
-"""Align the representatives of a large, remote protein family by consistency, as in T-Coffee and ProbCons.
+"""Align the representatives of a large, remote family by consistency, as in T-Coffee and ProbCons.
 
 Each is aligned with a few of them, the intermediates, and two columns belong together as far as their residues match
-the same residues of those. A first alignment tells each representative's profile among its relatives, and the encoder
-reads those profiles for the second.
+the same residues of those. A first alignment tells each protein's profile among its relatives, or the RNAs' consensus
+structure, and the encoder reads that for the second.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Layout
-from betaalign_plugin.alphabet import Profile
-from betaalign_plugin.engines.draft import Columns, Draft
+from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table, protein_hmms
+from betaalign_plugin.engines.embeddings.pairing import AlignedRna, pairing_features
 from betaalign_plugin.engines.embeddings.profiles import STATES
 from betaalign_plugin.engines.embeddings.scorer import perturbed
 from betaalign_plugin.engines.enrichment import enriched
 from betaalign_plugin.engines.guide_tree import GuideTree
+from betaalign_plugin.engines.pairwise import usual_gap_weights
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.residues import confidence_by_consistency
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
+from betaalign_plugin.engines.substitution import DISTANCES, Ints
 
-# Chosen on `benchmarks/validation.py`'s sets.
+# Chosen on `benchmarks/validation.py`'s sets, and on Rfam families.
 _FIRST_INTERMEDIATES, _INTERMEDIATES = 6, 24
 _GUIDING = 0.7  # the confidence from which a residue of the first alignment bands the second
+_RNA_DISTANCES, _RNA_GAPS = (0.2, 1), np.array([0.6, 0.6, 1, 1])  # the second scales the usual weights
+_FOLDED = 0.15  # of the rows have a base in each column of the consensus structure
 _DOUBT = 0.85  # fitted to the held-out HOMSTRAD families of six or more rows
 
+HmmsFor = Callable[[Ints], _kernel.PairHmms]  # some pairs
 
-def align_representatives(placer: Placer, embedder: Embedder, tree: GuideTree, draws: int, seed: int) -> Decoded:
-    rows = placer.plan.backbone
-    profiles = [placer.substitution.shares[placer.rows[row].codes] for row in rows]
-    first = _by_consistency(placer, tree, profiles, embedder.of_rows(rows), _FIRST_INTERMEDIATES)
+
+def align_proteins(placer: Placer, embedder: Embedder, tree: GuideTree, draws: int, seed: int) -> Decoded:
+    rows, family = placer.plan.backbone, _Representatives(placer, tree)
+    sequences, substitution = [placer.rows[row].codes for row in rows], placer.substitution
+    alone = partial(protein_hmms, sequences, [substitution.shares[codes] for codes in sequences], substitution)
+    first = family.align(alone, _FIRST_INTERMEDIATES, embedder.of_rows(rows))
     features = enriched(placer, Draft.of(rows.tolist(), first))
-    profiles, embeddings = [table[:, :STATES] for table in features], embedder.of_profiles(rows, features)
-    guides = [
-        np.where(sure > _GUIDING, own, -1) for own, sure in zip(first.layout.columns, first.residues, strict=True)
-    ]
-
-    def samples() -> Iterator[Layout]:
-        for draw in range(draws):
-            yield _by_consistency(
-                placer, tree, profiles, perturbed(embeddings, (seed, draw)), _FIRST_INTERMEDIATES, guides
-            ).layout
-
-    best = _by_consistency(placer, tree, profiles, embeddings, _INTERMEDIATES, guides)
-    return replace(best, ensemble=samples())
+    by_profiles = partial(protein_hmms, sequences, [table[:, :STATES] for table in features], substitution)
+    return family.realign(first, by_profiles, embedder.of_profiles(rows, features), draws, seed)
 
 
-def _by_consistency(
-    placer: Placer,
-    tree: GuideTree,
-    profiles: Sequence[Profile],
-    embeddings: Sequence[Table],
-    size: int,
-    guides: Sequence[Columns] = (),
-) -> Decoded:
-    rows, similarity = placer.plan.backbone, placer.similarity
-    distances = similarity(rows, rows).distances
-    intermediates = medoids(distances, size, np.minimum(similarity.lengths[rows] / placer.plan.full_length, 1) ** 2)
-    pairs = [(row, member) for member in intermediates for row in range(len(rows)) if row != member]
-    pairs += tree.closest_pairs(distances).tolist()
+def align_rna(placer: Placer, encoder: _kernel.Encoder, tree: GuideTree, draws: int, seed: int) -> Decoded:
+    family, substitution, work = _Representatives(placer, tree), placer.substitution, placer.work
+    sequences = [placer.rows[row].codes for row in placer.plan.backbone]
+    profiles = [substitution.shares[codes] for codes in sequences]
 
-    hmms = protein_hmms([placer.rows[row].codes for row in rows], profiles, placer.substitution, pairs)
-    hmms = hmms.with_breaks([placer.breaks(row) for row in rows])
-    hmms = hmms.guided(guides) if guides else hmms
-    weights = 1 / np.exp(-2 * distances).sum(axis=1)
-    columns, doubts, agreement = hmms.with_embeddings(embeddings, LETTER_WEIGHT).align_by_consistency(
-        weights, placer.work.threads
-    )
-    return Decoded(
-        Layout(columns, len(doubts)),
-        np.exp(-_DOUBT * np.sqrt(doubts, dtype=float)),
-        confidence_by_consistency(agreement),
-    )
+    def hmms_for(pairs: Ints) -> _kernel.PairHmms:
+        distances = family.distances[*pairs.T].clip(*_RNA_DISTANCES)
+        tables, gap_weights = DISTANCES.searchsorted(distances), _RNA_GAPS * usual_gap_weights(distances)
+        return _kernel.PairHmms(sequences, profiles, substitution.odds, tables, gap_weights, pairs)
+
+    first = family.align(hmms_for, _FIRST_INTERMEDIATES)
+    aligned = AlignedRna(first.layout.present().T, profiles, family.weights / family.weights.sum())
+    embeddings = encoder(pairing_features(aligned, _FOLDED, work), work.threads)
+    return family.realign(first, hmms_for, embeddings, draws, seed)
+
+
+@dataclass(frozen=True)
+class _Representatives:
+    placer: Placer
+    tree: GuideTree
+
+    @cached_property
+    def distances(self) -> Table:
+        return self.placer.similarity(self.placer.plan.backbone, self.placer.plan.backbone).distances
+
+    @cached_property
+    def weights(self) -> Table:
+        return 1 / np.exp(-2 * self.distances).sum(axis=1)
+
+    def align(self, hmms_for: HmmsFor, size: int, embeddings: Sequence[Table] = ()) -> Decoded:
+        """Through so many intermediates."""
+        placer, rows = self.placer, self.placer.plan.backbone
+        merits = np.minimum(placer.similarity.lengths[rows] / placer.plan.full_length, 1) ** 2
+        intermediates = medoids(self.distances, size, merits)
+        pairs = [(row, member) for member in intermediates for row in range(len(rows)) if row != member]
+        hmms = hmms_for(np.vstack([pairs, self.tree.closest_pairs(self.distances)]))
+        hmms = hmms.with_breaks([placer.breaks(row) for row in rows])
+        hmms = hmms.with_embeddings(embeddings, LETTER_WEIGHT) if embeddings else hmms
+        columns, doubts, agreement = hmms.align_by_consistency(self.weights, placer.work.threads)
+        confidence = np.exp(-_DOUBT * np.sqrt(doubts, dtype=float))
+        return Decoded(Layout(columns, len(doubts)), confidence, confidence_by_consistency(agreement))
+
+    def realign(self, first: Decoded, hmms_for: HmmsFor, embeddings: Sequence[Table], draws: int, seed: int) -> Decoded:
+        """In a band around what a first alignment was sure of."""
+        guides = [
+            np.where(sure > _GUIDING, own, -1) for own, sure in zip(first.layout.columns, first.residues, strict=True)
+        ]
+
+        def guided(pairs: Ints) -> _kernel.PairHmms:
+            return hmms_for(pairs).guided(guides)
+
+        samples = (self.align(guided, _FIRST_INTERMEDIATES, perturbed(embeddings, (seed, k))) for k in range(draws))
+        return replace(self.align(guided, _INTERMEDIATES, embeddings), ensemble=(each.layout for each in samples))

@@ -7,6 +7,8 @@ from enum import StrEnum
 import numpy as np
 
 from betaalign_plugin.engines.embeddings.embedder import Embedder
+from betaalign_plugin.engines.model import Model
+from betaalign_plugin.engines.pairwise import estimate_family
 from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
 from betaalign_plugin.engines.relatives import CLOSE
 from betaalign_plugin.engines.rows import Row
@@ -29,6 +31,7 @@ class Route(StrEnum):
     SEGMENTS = "segments"
     CLADES = "clades"
     SATURATED = "saturated"
+    STRUCTURE = "structure"
     CONSISTENCY = "consistency"
     REPRESENTATIVES = "representatives"
 
@@ -66,7 +69,9 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
             route, vouched_for = Route.CONSISTENCY, family[strong.any(axis=1)]
     else:
         backbone = _without_near_copies(_full_length_members(survey), similarity)
-        if len(backbone) <= DECODER_ROWS:
+        if len(backbone) > _ALL_PAIRS_ROWS and _is_remote_rna(backbone, similarity, segmenter.decoder.models[0]):
+            route, backbone = Route.STRUCTURE, np.sort(_pool(backbone, similarity, full_length))
+        elif len(backbone) <= DECODER_ROWS:
             route = Route.SEGMENTS if segmenter.is_long([rows[row] for row in backbone]) else Route.DECODER
         elif _is_saturated(backbone, similarity):
             route, family = Route.SATURATED, family[:0]
@@ -161,8 +166,22 @@ def _is_remote_and_natural(rows: Ints, similarity: Similarity, embedder: Embedde
     return embedder.helps(varied, mean, nearest.max(), len(rows))
 
 
-def _representatives(rows: Ints, similarity: Similarity, full_length: int) -> tuple[Ints, Ints]:
+def _is_remote_rna(rows: Ints, similarity: Similarity, model: Model) -> bool:
+    if not model.embedding_model or similarity.states != 4 or similarity.by_kmers:
+        return False
+    sample = similarity.shuffled(rows)[:SAMPLE]
+    varied = sample[medoids(similarity(sample, sample).distances, _GATE_ROWS, np.ones(len(sample)))]
+    family = estimate_family([similarity.sequences[row] for row in varied], model.substitution)
+    return model.embedding_model.is_remote_rna(family.fit(1, family.hmms))
+
+
+def _pool(rows: Ints, similarity: Similarity, full_length: int) -> Ints:
     pool = similarity.shuffled(rows)[: min(max(_POOL_LETTERS // full_length, REPRESENTATIVES), _POOL_ROWS)]
     similarity.remember(pool)
+    return pool
+
+
+def _representatives(rows: Ints, similarity: Similarity, full_length: int) -> tuple[Ints, Ints]:
+    pool = _pool(rows, similarity, full_length)
     merits = np.minimum(similarity.lengths[pool] / full_length, 1) ** 2
     return np.sort(pool[medoids(similarity(pool, pool).distances, REPRESENTATIVES, merits)]), pool

@@ -4,14 +4,18 @@ The logistic regressions were fitted to HOMSTRAD and Rfam families, and to `benc
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment.confidence import Floats, Singles
+from betaalign_plugin.alignment.confidence import Floats, Singles, Tally, batches_of, certainty_from
+from betaalign_plugin.engines.draft import Draft
 
 _BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
 _BY_CONSISTENCY = -0.5, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
+_BY_CONTEXT = -1.15, 0.8, -0.28, 0.26  # the same of the confidence, and the logarithms of the gaps nearby and of the way to an end
+_NEARBY, _FAR_FROM_AN_END = 2, 15  # residues
 
 
 def confidence_by_posteriors(
@@ -29,6 +33,33 @@ def confidence_by_posteriors(
 def confidence_by_consistency(agreement: Sequence[Singles]) -> list[Singles]:
     intercept, by_agreement, by_rows = _BY_CONSISTENCY
     return [_logistic(intercept + by_agreement * _logit(own) + by_rows * np.log(len(agreement))) for own in agreement]
+
+
+def with_context(draft: Draft) -> Draft:
+    """Sequences and structures disagree most near the family's gaps and a protein's ends, however sure the HMM is."""
+    columns, certainty = list(draft.columns.values()), [draft.certainty[row] for row in draft.columns]
+    tally = Tally(draft.confidence)
+    tally.add_rows(columns, certainty)
+    starts, stops = (np.bincount([own[end] - end for own in columns], minlength=draft.width + 1) for end in (0, -1))
+    usual = (2 * tally.depth >= (starts - stops).cumsum()[:-1]).cumsum()
+    edges = np.zeros(draft.width)
+    for own in columns:
+        gaps = np.flatnonzero(np.diff(usual[own]) != 1)
+        edges[own[gaps]] += 1
+        edges[own[gaps + 1]] += 1
+    edges /= np.maximum(tally.depth, 1)
+    (intercept, by_confidence, by_gaps, by_end), confidence = _BY_CONTEXT, list[Singles]()
+    for rows in batches_of(columns):
+        places, lengths = np.concatenate(columns[rows]), np.array([len(own) for own in columns[rows]])
+        before = np.arange(len(places)) - (lengths.cumsum() - lengths).repeat(lengths)
+        after = lengths.repeat(lengths) - 1 - before
+        steps = range(-_NEARBY, _NEARBY + 1)
+        nearby = sum(edges[places[np.arange(len(places)) + np.clip(step, -before, after)]] for step in steps)
+        logits = intercept + by_confidence * _logit(tally.of_residues(places, np.concatenate(certainty[rows])))
+        logits += by_gaps * np.log(nearby / len(steps) + 0.01)
+        logits += by_end * np.log1p(np.minimum(before, after).clip(max=_FAR_FROM_AN_END))
+        confidence += np.split(_logistic(logits), lengths.cumsum()[:-1])
+    return replace(draft, certainty=dict(zip(draft.columns, certainty_from(confidence, columns, draft.width), strict=True)))
 
 
 def _logit(shares: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -11,7 +11,7 @@ from betaalign_plugin.alignment import Layout, most_columns
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.check import check
-from betaalign_plugin.engines.consistency import align_representatives
+from betaalign_plugin.engines.consistency import align_proteins, align_rna
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.growth import grow
@@ -21,6 +21,7 @@ from betaalign_plugin.engines.plan import Route, make_plan
 from betaalign_plugin.engines.progressive import align_clades
 from betaalign_plugin.engines.relatedness import Relatedness, is_telling, relatedness_of, shows_homology
 from betaalign_plugin.engines.repeats import with_nested_gaps
+from betaalign_plugin.engines.residues import with_context
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
 from betaalign_plugin.engines.saturation import align_saturated, saturated_tree
 from betaalign_plugin.engines.segments import Segmenter
@@ -119,7 +120,9 @@ class Job:
         if self.plan.route is Route.SATURATED:
             return align_saturated(rows, tree, self._placer.substitution, self.work, draws, decoder.seed)
         if self._embedder and self.plan.route is Route.REPRESENTATIVES:
-            return align_representatives(self._placer, self._embedder, tree, draws, decoder.seed)
+            return align_proteins(self._placer, self._embedder, tree, draws, decoder.seed)
+        if self.plan.route is Route.STRUCTURE and (reader := decoder.models[0].embedding_model):
+            return align_rna(self._placer, reader.encoder, tree, draws, decoder.seed)
         rows, decoder = [replace(row, leaf=leaf) for leaf, row in enumerate(rows)], replace(decoder, tree=tree)
         if self._embedder and self.plan.route is Route.CONSISTENCY:
             return decoder(rows, draws, self.work.threads, self._embedder.by_model(self.plan.backbone))
@@ -136,6 +139,8 @@ class Job:
         draft, placed_bits = self._grown(draft, misplaced, plan.placed)
         if not plan.embeds and (len(plan.placed) or plan.route is not Route.DECODER):
             draft = with_nested_gaps(draft, self.rows, len(self._placer.substitution.shares))
+        if plan.route is Route.REPRESENTATIVES:
+            draft = with_context(draft)
         relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
         foreign = list(self._foreign(relatedness, draft))
 

@@ -1,15 +1,18 @@
 """What base pairing says of each letter of an RNA family."""
 
+from collections.abc import Sequence
 from hashlib import shake_128
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alphabet import Profile
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.pairwise import Fit
+from betaalign_plugin.parallel import Work
 
 # Log weights of pairs of A, C, G, U and a gap: about twice a pair's share of a stack's free energy.
 _PAIRS = np.array(
@@ -26,6 +29,7 @@ _OWN_WEIGHTS = np.where(_PAIRS > 0, np.exp(_PAIRS), 0.02)[:4, :4]
 _FEWEST_COLUMNS, _GLANCE_COLUMNS, _GLANCE_SPAN = 30, 300, 150
 _SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated families
 _SURPRISE_PER_COLUMN = 0.02  # long random families spread more, and long RNA has more to show
+_ALONE = Work()
 _PERIOD, _CODE = 64, 16
 FEATURES = 27 + _CODE
 # Columns near each other have unrelated codes, so two letters' partners have like codes if they share a column.
@@ -34,54 +38,67 @@ _COLUMN_CODES = _BITS.reshape(_PERIOD, _CODE).astype(np.float32) * 2 - 1
 _SHUFFLES = np.frombuffer(shake_128(b"shuffles").digest(8 * _GLANCE_COLUMNS), "<u4").reshape(2, -1)
 
 
-def structure_in(fit: Fit) -> float:
+class AlignedRna(NamedTuple):
+    present: NDArray[np.bool_]  # columns by rows
+    profiles: Sequence[Profile]
+    weights: NDArray[np.floating]  # of the rows, summing to 1
+
+    @classmethod
+    def of(cls, fit: Fit) -> "AlignedRna":
+        return cls(fit.progressive, fit.profiles, fit.weights)
+
+    def table(self) -> Table:
+        """Columns by rows by the four states and the gap."""
+        table = np.zeros((*self.present.shape, 5), np.float32)
+        table.transpose(1, 0, 2)[self.present.T, :4] = np.concatenate(self.profiles)
+        table[..., 4] = ~self.present
+        return table
+
+
+def structure_in(family: AlignedRna) -> float:
     """1 or more if the rows fold together far better than with their columns shuffled, which random bases do not."""
-    table = _aligned(fit)
-    table = table[table[..., 4] @ fit.weights < 0.5][:_GLANCE_COLUMNS]
+    table = family.table()[family.present @ family.weights > 0.5][:_GLANCE_COLUMNS]
     if len(table) < _FEWEST_COLUMNS:
         return 0
     real, *shuffled = (
-        _kernel.log_structures(0.6 * _common_pairs(columns, fit, _GLANCE_SPAN))
+        _kernel.log_structures(0.6 * _common_pairs(columns, family.weights, _GLANCE_SPAN))
         for columns in (table, *table[_SHUFFLES[:, : len(table)].argsort(axis=1)])
     )
     folding = (real - np.mean(shuffled)) / np.sqrt(np.mean(shuffled) + 3)
     # Conserved columns stand together in real RNA. So they do in other DNA, which is why that is not enough.
-    letters = np.einsum("crs,r->cs", table[..., :4], fit.weights)
+    letters = np.einsum("crs,r->cs", table[..., :4], family.weights)
     conservation = np.square(letters).sum(axis=1) / np.square(letters.sum(axis=1))
     scores = (conservation - conservation.mean()) / (conservation.std() + 1e-3)
     clustering = (scores[1:] @ scores[:-1] + scores[2:] @ scores[:-2]) / np.sqrt(2 * len(scores))
     return float((folding + min(clustering, 3)) / max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
 
 
-def pairing_features(fit: Fit) -> list[Table]:
-    """Per row, letters by features: the letter, its own fold, that in the light of the family's, and its column."""
-    table = _aligned(fit)
-    common = _kernel.pair_probabilities(_common_pairs(table, fit, _kernel.LONGEST_SPAN))
-    per_column = np.hstack([_summary(common), np.einsum("crs,r->cs", table, fit.weights.astype(np.float32))])
-    nearby = _blurred(common)
-    features = []
-    for profile, present in zip(fit.profiles, fit.progressive.T, strict=True):
-        columns = np.flatnonzero(present)
-        weights = _banded(profile @ _OWN_WEIGHTS, profile, _kernel.LONGEST_SPAN)
+def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = _ALONE) -> list[Table]:
+    """Per row, letters by features: the letter, its own fold, that in the light of the family's, and its column.
+
+    The family's fold leaves out the columns that under `least_share` of it has.
+    """
+    table, folded = family.table(), family.present @ family.weights >= least_share
+    common = _kernel.pair_probabilities(_common_pairs(table[folded], family.weights, _kernel.LONGEST_SPAN))
+    places, nearby = np.maximum(folded.cumsum() - 1, 0), _blurred(common)
+    shares = np.einsum("crs,r->cs", table, family.weights.astype(np.float32))
+    per_column = np.hstack([_summary(common)[places] * folded[:, None], shares])
+
+    def features(row: int, _: Work) -> Table:
+        profile, present = family.profiles[row], family.present[:, row]
+        columns, weights = places[present], _banded(profile @ _OWN_WEIGHTS, profile, _kernel.LONGEST_SPAN)
         reach = _ahead(columns, weights.shape[1]) - columns[:, None]
         support = np.where(reach < nearby.shape[1], nearby[columns[:, None], reach % nearby.shape[1]], 0)
         own = _kernel.pair_probabilities(weights)
         informed = _kernel.pair_probabilities(weights * (0.3 + 2 * np.sqrt(np.minimum(support, 1))))
         partners = _partners_mean(informed, _COLUMN_CODES[columns % _PERIOD])
-        features.append(np.hstack([profile, _summary(own), _summary(informed), per_column[columns], partners]))
-    return features
+        return np.hstack([profile, _summary(own), _summary(informed), per_column[present], partners])
+
+    return list(work.map(features, range(len(family.profiles))))
 
 
-def _aligned(fit: Fit) -> Table:
-    """Columns by rows by the four states and the gap."""
-    table = np.zeros((*fit.progressive.shape, 5), np.float32)
-    table.transpose(1, 0, 2)[fit.progressive.T, :4] = np.concatenate(fit.profiles)
-    table[..., 4] = ~fit.progressive
-    return table
-
-
-def _common_pairs(table: Table, fit: Fit, span: int) -> Table:
-    mine = (table @ _PAIRS * fit.weights[:, None].astype(np.float32)).reshape(len(table), -1)
+def _common_pairs(table: Table, weights: NDArray[np.floating], span: int) -> Table:
+    mine = (table @ _PAIRS * weights[:, None].astype(np.float32)).reshape(len(table), -1)
     return np.asarray(np.exp(_banded(mine, table.reshape(len(table), -1), span) + 0.5))
 
 

@@ -47,22 +47,26 @@ class EmbeddingModel:
         if self.encoder.channels not in _CHANNELS or not fits:
             raise ValueError("a layer has the wrong shape")
 
+    def is_remote_rna(self, fit: Fit) -> bool:
+        """Whether a family is remote, and looks like natural RNA."""
+        if fit.mean_distance < _LEAST_RNA_DISTANCE:
+            return False
+        structure = pairing.structure_in(pairing.AlignedRna.of(fit))
+        if len(fit.progressive) <= _SHORT_RNA and _SOME_STRUCTURE <= structure < 1:
+            return naturalness(self._read_rna(fit, 1)) >= _RNA_PROOF
+        return structure >= 1
+
     def fit_rna(self, family: Estimate, threads: int) -> tuple[Fit, list[Table]]:
-        """The family's fit, and the embeddings in it; none unless it is remote, and looks like natural RNA."""
-        plain = family.fit(threads)
-        if family.mean_distance < _LEAST_RNA_DISTANCE:
-            return plain, []
-        structure, is_short = pairing.structure_in(plain), len(plain.progressive) <= _SHORT_RNA
-        if structure < (_SOME_STRUCTURE if is_short else 1):
-            return plain, []
-        embeddings = self.encoder(pairing.pairing_features(plain), threads)
-        if structure < 1 and naturalness(embeddings) < _RNA_PROOF:
-            return plain, []
-        fit = fit_with_embeddings(family, embeddings, threads)
-        if is_short:  # a better alignment gives a better consensus structure
-            embeddings = self.encoder(pairing.pairing_features(fit), threads)
-            fit = fit_with_embeddings(family, embeddings, threads)
+        """The family's fit, and the embeddings in it; none unless it is remote RNA."""
+        fit, embeddings = family.fit(threads), list[Table]()
+        if self.is_remote_rna(fit):
+            for _ in range(1 + (len(fit.progressive) <= _SHORT_RNA)):  # a better alignment tells a better structure
+                embeddings = self._read_rna(fit, threads)
+                fit = fit_with_embeddings(family, embeddings, threads)
         return fit, embeddings
+
+    def _read_rna(self, fit: Fit, threads: int) -> list[Table]:
+        return self.encoder(pairing.pairing_features(pairing.AlignedRna.of(fit), work=Work(threads)), threads)
 
     def read_proteins(
         self, sequences: Sequence[Codes], features: Sequence[Table], thorough: bool, work: Work

@@ -1,7 +1,8 @@
 // The probability of each base pair, summed over all nested structures (McCaskill's algorithm).
 //
 // A structure weighs the product of its pairs' weights and its loops' weights. A pair closes nothing (it stacks on the
-// next), a small bulge, or any other loop. Tables are banded: entry [i][n] is for the n letters from i on.
+// next), a small bulge, or any other loop. Only the pairs that rival other folds of their own stretch may branch off a
+// loop (a candidate list, as in Wexler et al. 2007). Tables are banded: entry [i][n] is for the n letters from i on.
 #pragma once
 
 #include <cmath>
@@ -22,55 +23,63 @@ public:
         : pairs(pairs),
           length(length),
           span(span),
-          closed(cells()),
-          inner(cells()),
-          ending(cells()),
-          growth(length + 1, 1) {
-        vectorised([&](auto) { inside(); });
+          closed(cells(length + 2)),
+          inner(cells(length + 2)),
+          branches(length),
+          log_totals(length + 1) {
+        vectorised([&](auto) {
+            inner[at(length, 0)] = 1;
+            for (int i = length; i--;) {
+                close(i);
+                branch(i);
+            }
+        });
     }
 
-    double log_total() const {
-        double sum = 0;
-        for (double factor : growth) sum += std::log(factor);
-        return sum;
-    }
+    double log_total() const { return log_totals[0]; }
 
     // Writes a table like `pairs`. It is the inside pass, differentiated.
     void probabilities(float* out) const {
-        std::vector<double> of_closed(cells()), of_inner(cells()), of_ending(cells()), exterior(length + 1);
-        exterior[length] = 1;
-        for (int stop = length; stop > 0; --stop) {
-            double share = exterior[stop] / growth[stop];
-            exterior[stop - 1] += share;
-            for (int n = 1; n <= std::min(span, stop); share /= growth[stop - n++]) {
-                exterior[stop - n] += share * ending[at(stop, n)];
-                of_ending[at(stop, n)] = share;
-            }
-        }
+        // Only a span's rows are needed at once.
+        std::vector<double> of_closed(cells(RING)), of_inner(cells(RING)), unenclosed(length + 1);
+        unenclosed[0] = 1;
         vectorised([&](auto) {
-            for (int i = 0; i < length; ++i)
-                for (int n = std::min(span, length - i); n > 0; --n) {
-                    const double any = of_inner[at(i, n)], *left = &inner[at(i, n)], *right = &ending[at(i + n, 0)];
-                    double *of_left = &of_inner[at(i, n)], *of_right = &of_ending[at(i + n, 0)];
-                    of_left[-1] += any * UNPAIRED;
-#pragma omp simd
-                    for (int last = SHORTEST; last <= n; ++last) {
-                        of_left[-last] += any * right[last];
-                        of_right[last] += any * left[-last];
+            for (int i = 0; i < length; ++i) {
+                const int most = longest(i);
+                double *own_closed = &of_closed[at(i % RING, 0)], *own_inner = &of_inner[at(i % RING, 0)];
+                double* next_inner = &of_inner[at((i + 1) % RING, 0)];
+                unenclosed[i + 1] += unenclosed[i] * std::exp(log_totals[i + 1] - log_totals[i]);
+                for (int n : branches[i]) {
+                    const double weight = closed[at(i, n)], *rest = &inner[at(i + n, 0)];
+                    const double outer = unenclosed[i] * std::exp(log_totals[i + n] - log_totals[i]);
+                    double sum = outer, *of_rest = &of_inner[at((i + n) % RING, 0)];
+#pragma omp simd reduction(+ : sum)
+                    for (int more = 0; more <= most - n; ++more) {
+                        sum += own_inner[n + more] * rest[more];
+                        of_rest[more] += own_inner[n + more] * weight;
                     }
-                    const double own = of_closed[at(i, n)] + of_right[n];
-                    out[size_t(i) * span + n - 1] = own * closed[at(i, n)];
-                    if (n < SHORTEST) continue;
-                    const double within = own * weight(i, n);
-                    of_inner[at(i + 1, n - 2)] += within * LOOP;
-                    for (auto [skip, fewer, factor] : NEXT_PAIRS) of_closed[at(i + skip, n - fewer)] += within * factor;
+                    own_closed[n] += sum;
+                    unenclosed[i + n] += outer * weight;
                 }
+                for (int n = 1; n <= most; ++n) next_inner[n - 1] += own_inner[n] * UNPAIRED;
+                for (int n = 1; n <= most; ++n) out[size_t(i) * span + n - 1] = own_closed[n] * closed[at(i, n)];
+                for (int n = SHORTEST; n <= most; ++n) own_closed[n] *= weight(i, n);
+                for (int n = SHORTEST; n <= most; ++n) next_inner[n - 2] += own_closed[n] * LOOP;
+                for (auto [skip, fewer, factor] : NEXT_PAIRS) {
+                    double* of_next = &of_closed[at((i + skip) % RING, 0)];
+                    for (int n = SHORTEST; n <= most; ++n) of_next[n - fewer] += own_closed[n] * factor;
+                }
+                std::fill_n(own_closed, span + 1, 0.);
+                std::fill_n(own_inner, span + 1, 0.);
+            }
         });
     }
 
 private:
     static constexpr int SHORTEST = 5;  // a pair and three letters in its loop
+    static constexpr int RING = 256;
     static constexpr double LOOP = 2e-4, UNPAIRED = 0.88;
+    static constexpr double RIVAL = 3e-3;  // of the weight of all folds of a stretch
     struct NextPair {
         int skip, fewer;
         double factor;
@@ -79,35 +88,40 @@ private:
 
     const float* pairs;
     const int length, span;
-    std::vector<double> closed, inner;  // by the stretch's two ends pairing; by anything, inside a loop
-    std::vector<double> ending;         // `closed`, by where the stretch stops
-    std::vector<double> growth;         // of all structures up to a cursor, over those up to the one before
+    std::vector<double> closed, inner;       // by the stretch's two ends pairing; by anything, inside a loop
+    std::vector<std::vector<int>> branches;  // the lengths of the candidates that start at each letter
+    std::vector<double> log_totals;          // of the structures from each cursor on
 
-    size_t cells() const { return size_t(length + 1) * (span + 1); }
+    size_t cells(int rows) const { return at(std::min(rows, length + 2), 0); }
     size_t at(int i, int n) const { return size_t(i) * (span + 1) + n; }
+    int longest(int i) const { return std::min(span, length - i); }
     double weight(int i, int n) const { return pairs[size_t(i) * span + n - 1]; }
 
-    void inside() {
-        for (int i = length; i >= 0; --i) {
-            inner[at(i, 0)] = 1;
-            for (int n = 1; n <= std::min(span, length - i); ++n) {
-                if (n >= SHORTEST) {
-                    double within = LOOP * inner[at(i + 1, n - 2)];
-                    for (auto [skip, fewer, factor] : NEXT_PAIRS) within += factor * closed[at(i + skip, n - fewer)];
-                    ending[at(i + n, n)] = closed[at(i, n)] = weight(i, n) * within;
-                }
-                const double *left = &inner[at(i, n)], *right = &ending[at(i + n, 0)];
-                double any = left[-1] * UNPAIRED;
-#pragma omp simd reduction(+ : any)
-                for (int last = SHORTEST; last <= n; ++last) any += left[-last] * right[last];
-                inner[at(i, n)] = any;
-            }
+    void close(int i) {
+        const int most = longest(i);
+#pragma omp simd
+        for (int n = SHORTEST; n <= most; ++n) {
+            double within = LOOP * inner[at(i + 1, n - 2)];
+            for (auto [skip, fewer, factor] : NEXT_PAIRS) within += factor * closed[at(i + skip, n - fewer)];
+            closed[at(i, n)] = weight(i, n) * within;
         }
-        for (int stop = 1; stop <= length; ++stop) {
-            double share = 1;
-            for (int n = 1; n <= std::min(span, stop); share /= growth[stop - n++])
-                growth[stop] += share * ending[at(stop, n)];
+    }
+
+    // The first letter is unpaired, or starts a branch.
+    void branch(int i) {
+        const int most = longest(i);
+        double *own = &inner[at(i, 0)], total = 1;
+        own[0] = 1;
+        for (int n = 1; n <= most; ++n) own[n] = inner[at(i + 1, n - 1)] * UNPAIRED;
+        for (int n = SHORTEST; n <= most; ++n) {
+            const double weight = closed[at(i, n)], *rest = &inner[at(i + n, 0)];
+            if (weight <= RIVAL * own[n]) continue;
+            branches[i].push_back(n);
+            total += weight * std::exp(log_totals[i + n] - log_totals[i + 1]);
+#pragma omp simd
+            for (int more = 0; more <= most - n; ++more) own[n + more] += weight * rest[more];
         }
+        log_totals[i] = log_totals[i + 1] + std::log(total);
     }
 };
 

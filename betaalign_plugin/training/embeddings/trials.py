@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.alphabet import PROTEIN
-from betaalign_plugin.engines.embeddings.pairing import pairing_features
+from betaalign_plugin.engines.embeddings.pairing import AlignedRna, pairing_features
 from betaalign_plugin.engines.embeddings.profiles import features_alone
 from betaalign_plugin.engines.embeddings.scorer import both_readings, fit_with_embeddings, remote_proteins
 from betaalign_plugin.engines.pairwise import Estimate, Fit, estimate_family
@@ -31,7 +31,7 @@ class Trial(NamedTuple):
             family = remote_proteins(truth.sequences, substitution)
             return cls(family, truth.present, list(map(features_alone, truth.sequences)))
         family = estimate_family(truth.sequences, substitution)
-        features = pairing_features(family.fit(1, family.hmms))
+        features = pairing_features(AlignedRna.of(family.fit(1, family.hmms)))
         return cls(family, truth.present[family.order], [own.astype(np.float16) for own in features])
 
     def fit(self, encoder: _kernel.Encoder, profile_encoder: _kernel.Encoder | None = None) -> Fit:
