@@ -13,7 +13,8 @@ from betaalign_plugin.engines.substitution import Floats, Ints
 
 _FAR = 12  # full columns; nearer alternatives are the business of the backbone's own confidence
 _SURE, _MISPLACED = 0.9, 12  # so many residues that surely belong far off make a row misplaced
-_RARE, _STRAYS = 0.3, 6  # and so many lone ones that surely belong in columns which under this share of the rows have
+_RARE, _STRAYS = 0.3, 6  # and so many that surely belong in a fuller insertion, which under this share has
+_GAIN = 3
 _HALF = 0.5
 _NOISE = 0.05
 
@@ -44,12 +45,12 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
         residues, places, probabilities = found.matches()
         stands = own[residues]
         far = np.abs(positions[places] - positions[stands]) > _FAR
-        strays = unmet[places] & (depth[stands] == 1)
+        strays = unmet[places] & (depth[stands] <= depth[places]) & (places != stands)
         if not (elsewhere := far | strays).any():
             continue
-        sure = probabilities > _SURE
-        objects = (sure & far).sum() >= _MISPLACED or (sure & strays).sum() >= _STRAYS
-        if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts) >= _STRAYS:
+        joining = np.bincount(residues[strays], probabilities[strays])  # any of several copies of an insertion
+        objects = (probabilities[far] > _SURE).sum() >= _MISPLACED or (joining > _SURE).sum() >= _STRAYS
+        if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts) >= _GAIN:
             misplaced.append(found.row)
         else:
             masses = np.bincount(residues[elsewhere], probabilities[elsewhere], len(own))
@@ -69,13 +70,13 @@ def _is_smooth(own: Columns, letters: Codes, usual: NDArray[np.bool_], shares: F
     return len(own) > 2 * _FAR and in_windows.max() < _FAR and np.diff(positions[own]).max() <= _FAR
 
 
-def _gain(found: Placement, own: Columns, letters: Codes, counts: NDArray[np.int32]) -> int:
-    """In identical pairs. A move from one copy of a repeat to another brings none."""
-    moves = found.columns != own
-    lands = moves & (found.columns != INSERTED)
-    meets_itself = np.isin(
-        found.columns[lands].astype(np.intp) << 8 | letters[lands], own.astype(np.intp) << 8 | letters
-    )
-    return int(
-        (counts[found.columns[lands], letters[lands]] - meets_itself).sum() - (counts[own, letters][moves] - 1).sum()
-    )
+def _gain(found: Placement, own: Columns, letters: Codes, counts: NDArray[np.int32]) -> float:
+    """In residues that equal their columns. A move from one copy of a repeat to another brings none."""
+    others, moves = counts.copy(), found.columns != own
+    others[own, letters] -= 1
+
+    def identities(columns: Columns, residues: NDArray[np.bool_]) -> float:
+        columns = columns[residues]
+        return float((others[columns, letters[residues]] / np.maximum(others[columns].sum(axis=1), 1)).sum())
+
+    return identities(found.columns, moves & (found.columns != INSERTED)) - identities(own, moves)

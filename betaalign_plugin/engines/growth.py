@@ -15,7 +15,7 @@ from betaalign_plugin.engines.substitution import Ints
 
 _FIRST_ROUND = 8
 _HUGE = 300  # residues of an insertion
-_NEARBY = 8  # columns
+_NEARBY, _USUAL = 8, 0.5  # columns, of those that this share of the rows has
 _TURNS = 3  # that a sequence waits for its rivals
 
 
@@ -47,8 +47,10 @@ def grow(
             else:
                 unfit.append(placement.row)
         claimed, accepted, rivals = np.zeros(draft.width + 1, bool), [], []
+        # Other insertions between two places do not part them.
+        sites = np.append(0, (draft.occupancy(placer.rows) >= _USUAL).cumsum())
         for arrival in sorted(found, key=lambda arrival: -sum(each.length for each in arrival.long)):
-            slots = [insertion.slot // 2 for insertion in arrival.long]
+            slots = [sites[insertion.slot // 2] for insertion in arrival.long]
             if can_grow and claimed[slots].any() and turns[arrival.row] < _TURNS:
                 turns[arrival.row] += 1
                 rivals.append(arrival.row)

@@ -21,6 +21,8 @@ CLADES = 12  # aligned at once
 _FULL_EFFORT_ROWS = 64
 _ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
+# Every clade leaves a little doubt about a sure column, which would add up in a large family. Fitted to simulations.
+_IDLE_DOUBT = 0.02
 _ALONE = 0.5  # partners that every residue is taken to have, so that a lone one has a confidence too
 
 AlignRows = Callable[[Sequence[Row], GuideTree, Work], Decoded]  # given the rows of some clades, and their tree
@@ -123,7 +125,8 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     size, width = sum(part.size for part in parts), decoded.layout.width
     layout, widened = _with_insertions(parts, decoded.layout)
     confidence = np.ones(layout.width)
-    confidence[widened] = decoded.confidence
+    doubt = 1 - decoded.confidence
+    confidence[widened] = 1 - doubt**2 / (doubt + _IDLE_DOUBT)
     residues, agreement = np.zeros(layout.width, np.float32), []
     for part, columns, sureness in zip(parts, layout.columns, decoded.residues, strict=True):
         confidence[columns] *= part.confidence

@@ -14,7 +14,12 @@ from betaalign_plugin.engines.draft import Draft
 
 _BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
 _BY_CONSISTENCY = -0.5, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
-_BY_CONTEXT = -1.15, 0.8, -0.28, 0.26  # the same of the confidence, and the logarithms of the gaps nearby and of the way to an end
+_BY_CONTEXT = (
+    -1.15,
+    0.8,
+    -0.28,
+    0.26,
+)  # the same of the confidence, and the logarithms of the gaps nearby and of the way to an end
 _NEARBY, _FAR_FROM_AN_END = 2, 15  # residues
 
 
@@ -59,7 +64,9 @@ def with_context(draft: Draft) -> Draft:
         logits += by_gaps * np.log(nearby / len(steps) + 0.01)
         logits += by_end * np.log1p(np.minimum(before, after).clip(max=_FAR_FROM_AN_END))
         confidence += np.split(_logistic(logits), lengths.cumsum()[:-1])
-    return replace(draft, certainty=dict(zip(draft.columns, certainty_from(confidence, columns, draft.width), strict=True)))
+    return replace(
+        draft, certainty=dict(zip(draft.columns, certainty_from(confidence, columns, draft.width), strict=True))
+    )
 
 
 def _logit(shares: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -244,7 +244,9 @@ def valid_calls():
         ),
         (_kernel.cluster, [FIT.distances]),
         (
-            lambda edges, codes, best, trees, *evolution: _kernel.Evolution(*evolution).tree_scores(edges, codes, best, trees, 0),
+            lambda edges, codes, best, trees, *evolution: _kernel.Evolution(*evolution).tree_scores(
+                edges, codes, best, trees, 0
+            ),
             [
                 [SOURCES, TARGETS, np.array([0, 1, 2, 1, 0]), np.zeros(5, int)],
                 np.eye(3, dtype=int) * 15,

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "hmm/row.hpp"
 
@@ -71,6 +73,7 @@ public:
         bool broken = false;
         float last_share = 1, inserted = 0;
         int steady = 0;  // columns since the share of the rows changed
+        float prior = 1;  // of matching them all
         for (int column = start; column < stop; ++column) {
             const int at = column - start;
             const float held = tally.held[at];
@@ -83,9 +86,11 @@ public:
                 continue;
             }
             target.row.habits.push_back(habit_of(share, last_share, std::exchange(inserted, 0), kin.gap_weight));
-            // One long deletion is no evidence that grows with its length.
-            if (std::abs(share - last_share) > STEP) steady = 0;
-            if (++steady > LOOP) target.row.habits.back().match = 1;
+            // One long deletion or insertion is no evidence that grows with its length.
+            if (std::abs(share - last_share) > STEP) std::tie(steady, prior) = std::pair(0, 1.f);
+            float& match = target.row.habits.back().match;
+            match = ++steady > LOOP ? 1 : std::max(match, LEAST_PRIOR / prior);
+            prior *= match;
             last_share = share;
             if (broken && !target.columns.empty()) target.row.breaks.push_back(target.columns.size());
             broken = false;
@@ -119,6 +124,7 @@ private:
     static constexpr float USUAL = 0.5f;  // of the rows that reach a column, by weight
     static constexpr float STEP = 0.05f;
     static constexpr int LOOP = 8;
+    static constexpr float LEAST_PRIOR = 1e-3f;  // likelier than a new insertion
 
     // From the shares of the rows that have a column, the one before it, and an insertion between the two. A gap where
     // rows have one weighs about their share, as a profile HMM's transition would.
