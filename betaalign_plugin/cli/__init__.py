@@ -1,5 +1,7 @@
 """The `betaalign` program. Errors become a message and an exit status here, and nowhere else."""
 
+import atexit
+import gc
 import os
 import shlex
 import sys
@@ -19,6 +21,7 @@ COMMANDS = (
     *("align", "add", "merge", "refine", "guide", "split", "join"),
     *("score", "view", "simulate", "train", "download", "fairseq"),
 )
+_GARBAGE_OBJECTS = 100_000  # between collections; with Python's 700, they take a twentieth of a short run
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
@@ -35,6 +38,8 @@ def _status_of(run: Callable[[], object]) -> int:
         os.environ[variable] = "1"
     # Biopython remarks on annotation that is never used here; what bears on the letters is checked by our readers.
     warnings.filterwarnings("ignore", module=r"Bio\.")
+    gc.set_threshold(_GARBAGE_OBJECTS)
+    atexit.register(gc.freeze)
     try:
         with memory_reported():
             run()

@@ -10,24 +10,29 @@ namespace betaalign {
 namespace {
 
 Encoder make_encoder(const std::map<std::string, Array<float>>& tensors, const std::vector<int>& dilations) {
-    auto linear = [&](const std::string& name, int taps, py::ssize_t inputs, py::ssize_t outputs) {
+    auto layer = [&](const std::string& name, py::ssize_t inputs, py::ssize_t outputs) {
         require(tensors.count(name + ".weight") && tensors.count(name + ".bias"), "a layer is missing");
         auto &weight = tensors.at(name + ".weight"), &bias = tensors.at(name + ".bias");
-        require_shape(weight, {outputs, inputs == ANY ? ANY : taps * inputs}, "a layer has the wrong shape");
+        require_shape(weight, {outputs, inputs}, "a layer has the wrong shape");
         require_shape(bias, {weight.shape(0)}, "a layer has the wrong shape");
         require(weight.size() > 0 && std::max(weight.shape(0), weight.shape(1)) <= 1 << 14, "a layer is too wide");
         for (auto& tensor : {weight, bias}) require_between(tensor, -1e6, 1e6, "a weight is out of range");
-        return Linear(weight.data(), bias.data(), taps, weight.shape(1) / taps, weight.shape(0));
+        return std::pair(weight, bias);
     };
-    const Linear first = linear("first", 1, ANY, ANY);
+    auto linear = [&](const std::string& name, py::ssize_t inputs, py::ssize_t outputs) {
+        const auto [weight, bias] = layer(name, inputs, outputs);
+        return Linear(weight.data(), bias.data(), weight.shape(1), weight.shape(0));
+    };
+    const Linear first = linear("first", ANY, ANY);
     const int width = first.outputs;
-    Encoder encoder{first, {}, linear("last", 1, width, ANY)};
+    Encoder encoder{first, {}, linear("last", width, ANY)};
     for (int dilation : dilations) {
         const std::string name = "blocks." + std::to_string(encoder.blocks.size());
         if (!tensors.count(name + ".wide.weight")) break;
         require(dilation > 0 && dilation <= 1024, "a dilation is out of range");
-        const Linear wide = linear(name + ".wide", 3, width, ANY);
-        encoder.blocks.push_back({dilation, wide, linear(name + ".back", 1, wide.outputs, width)});
+        const auto [weight, bias] = layer(name + ".wide", Convolution::TAPS * width, ANY);
+        const Convolution wide(weight.data(), bias.data(), width, weight.shape(0), dilation);
+        encoder.blocks.push_back({wide, linear(name + ".back", wide.outputs(), width)});
     }
     return encoder;
 }

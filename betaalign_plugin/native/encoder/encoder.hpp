@@ -1,14 +1,14 @@
 // Inference for the network of training/embeddings/network.py: residual blocks of dilated convolutions.
 #pragma once
 
-#include "encoder/linear.hpp"
+#include "encoder/convolution.hpp"
 
 namespace betaalign {
 
 struct Encoder {
     struct Block {
-        int dilation;
-        Linear wide, back;
+        Convolution wide;
+        Linear back;
     };
 
     Linear first;
@@ -20,51 +20,42 @@ struct Encoder {
 class Encoding {
 public:
     // From residues by features to residues by channels.
-    void run(const Encoder& encoder, const float* features, int residues, float* embeddings) {
-        length = residues;
-        const int width = encoder.first.outputs, stride = encoder.first.stride;
+    void run(const Encoder& encoder, const float* features, int length, float* embeddings) {
+        const Linear &first = encoder.first, &last = encoder.last;
+        make_room(values, size_t(length + TILE_ROWS) * first.stride);
+        make_room(channels, size_t(length + TILE_ROWS) * last.stride);
+        factors.resize(length);
         vectorised([&](auto lanes) {
-            encoder.first.add(rounded(features, encoder.first.inputs, encoder.first), cleared(values, stride), lanes);
-            for (auto& [dilation, wide, back] : encoder.blocks) {
-                wide.add(normalised(width, stride, dilation), cleared(hidden, wide.stride), lanes);
-                for (float& value : hidden) value = greater(value, 0.f);
-                back.add(rounded(hidden.data(), wide.stride, back), values.data(), lanes);
+            round(features, first.inputs, first.inputs);
+            first.apply<false>(rounded, values.data(), lanes);
+            for (auto& [wide, back] : encoder.blocks) {
+                normalise(first);
+                wide.apply(values.data(), first.stride, factors, scratch, rounded, lanes);
+                back.template apply<true>(rounded, values.data(), lanes);
             }
-            encoder.last.add(normalised(width, stride, 0), cleared(hidden, encoder.last.stride), lanes);
+            normalise(first);
+            round(values.data(), first.stride, last.inputs);
+            for (int i = 0; i < length; ++i) rounded.units[i] *= factors[i];
+            last.apply<false>(rounded, channels.data(), lanes);
         });
-        for (size_t i = 0, channels = encoder.last.outputs; i < size_t(length); ++i)
-            std::copy_n(&hidden[i * encoder.last.stride], channels, embeddings + i * channels);
+        for (size_t i = 0; i < size_t(length); ++i)
+            std::copy_n(&channels[i * last.stride], last.outputs, embeddings + i * last.outputs);
     }
 
 private:
-    int length = 0;
-    std::vector<float> values, hidden, units;
-    std::vector<int16_t> integers;
+    AlignedVector<float> values, channels;
+    std::vector<float> factors;  // that give each residue's values a root mean square of 1
+    Rounded rounded;
+    Convolution::Scratch scratch;
 
-    float* cleared(std::vector<float>& table, int stride) const {
-        table.assign(size_t(length + TILE_ROWS) * stride, 0.f);
-        return table.data();
+    void round(const float* table, size_t stride, int width) {
+        rounded.clear(factors.size(), width);
+        for (int i = 0; i < rounded.rows; ++i) rounded.set(i, table + i * stride);
     }
 
-    // With `margin` rows of zeros on either side.
-    Linear::Input rounded(const float* table, int stride, int count, int margin) {
-        const size_t size = count + count % 2;
-        integers.assign((length + TILE_ROWS + 2 * margin) * size, 0);
-        units.resize(length + TILE_ROWS);
-        for (size_t i = 0; i < size_t(length); ++i)
-            units[i] = quantise(table + i * stride, count, INPUT_LENGTH, &integers[(margin + i) * size]);
-        return {&integers[margin * size], units.data(), length, margin};
-    }
-
-    Linear::Input rounded(const float* table, int stride, const Linear& layer) {
-        return rounded(table, stride, layer.inputs, 0);
-    }
-
-    // Rounding gives all rows one length, so the root mean square normalisation only sets their unit.
-    Linear::Input normalised(int width, int stride, int dilation) {
-        const Linear::Input input = rounded(values.data(), stride, width, dilation);
-        std::fill(units.begin(), units.end(), std::sqrt(float(width)) / INPUT_LENGTH);
-        return input;
+    void normalise(const Linear& first) {
+        for (size_t i = 0; i < factors.size(); ++i)
+            factors[i] = std::sqrt(float(first.outputs)) / norm_of(&values[i * first.stride], first.outputs);
     }
 };
 

@@ -5,6 +5,7 @@
 
 #include "hmm/anchors.hpp"
 #include "parallel.hpp"
+#include "simd.hpp"
 
 namespace betaalign {
 
@@ -38,29 +39,44 @@ public:
         });
     }
 
-    // Adds to each target's count the k-mers in both sketches. Returns the size of the query's.
+    // Writes each target's count of the k-mers in both sketches. Returns the size of the query's.
     int count(const Sequence& query, float* counts) {
         const std::vector<uint64_t> kmers = sketch(query, states, k, step);
-        for (KmerTable<uint64_t>& block : holders) {
-            // Neighbouring k-mers tend to have the same holders, so only those that come or go are counted.
-            uint64_t last = 0;
-            for (size_t done = 0; done <= kmers.size(); ++done) {
-                const uint64_t* found = done < kmers.size() ? block.find(kmers[done]) : nullptr;
-                const uint64_t now = found ? *found : 0;
-                for (uint64_t gone = last & ~now; gone; gone &= gone - 1) counts[__builtin_ctzll(gone)] += done;
-                for (uint64_t come = now & ~last; come; come &= come - 1) counts[__builtin_ctzll(come)] -= done;
-                last = now;
-            }
-            counts += BLOCK;
-        }
+        vectorised([&](auto) { count_kmers(kmers, counts); });
         return kmers.size();
     }
 
 private:
-    static constexpr size_t BLOCK = 64;  // targets, which have a bit each
+    static constexpr size_t BLOCK = 64;     // targets, which have a bit each
+    static constexpr int FIRST_DIGITS = 5;  // are always carried through, which spares a branch that is hard to predict
 
     const int states, k, step;
     std::vector<KmerTable<uint64_t>> holders;
+
+    void count_kmers(const std::vector<uint64_t>& kmers, float* counts) {
+        const int digits = 64 - __builtin_clzll(kmers.size() | 1);
+        for (KmerTable<uint64_t>& block : holders) {
+            uint64_t sums[32] = {};  // a word for each binary digit of the block's counts (bit slicing)
+            for (uint64_t kmer : kmers) {
+                const uint64_t* found = block.find(kmer);
+                uint64_t carry = found ? *found : 0;
+                for (int digit = 0; digit < FIRST_DIGITS || carry; ++digit) {
+                    sums[digit] ^= carry;
+                    carry &= ~sums[digit];
+                }
+            }
+            const size_t size = std::min(BLOCK, sizes.size() - (&block - holders.data()) * BLOCK);
+            int32_t totals[BLOCK] = {};
+            for (int digit = 0; digit < digits; ++digit)
+                for (int half = 0; half < 2; ++half) {
+                    const uint32_t bits = sums[digit] >> 32 * half;
+#pragma omp simd
+                    for (int k = 0; k < 32; ++k) totals[32 * half + k] |= (bits >> k & 1) << digit;
+                }
+            std::copy_n(totals, size, counts);
+            counts += BLOCK;
+        }
+    }
 };
 
 // The places of the greatest values, in falling order. Ties go to the first.
