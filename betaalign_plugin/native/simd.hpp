@@ -135,9 +135,15 @@ inline void add_scaled(const float* from, float weight, size_t count, float* to)
 }
 
 inline float norm_of(const float* values, int count) {
-    float squares = 1e-20f;
+    // Several sums, since each waits for its last term.
+    float sums[2 * MAX_LANES] = {}, squares = 1e-20f;
+    int start = 0;
+    for (; start + 2 * MAX_LANES <= count; start += 2 * MAX_LANES)
+#pragma omp simd
+        for (int k = 0; k < 2 * MAX_LANES; ++k) sums[k] += values[start + k] * values[start + k];
 #pragma omp simd reduction(+ : squares)
-    for (int k = 0; k < count; ++k) squares += values[k] * values[k];
+    for (int k = 0; k < 2 * MAX_LANES; ++k) squares += sums[k];
+    for (; start < count; ++start) squares += values[start] * values[start];
     return std::sqrt(squares);
 }
 

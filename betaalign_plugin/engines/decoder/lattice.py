@@ -10,7 +10,7 @@ from betaalign_plugin.engines.decoder.graph import Graph
 from betaalign_plugin.engines.pairwise import Fit
 from betaalign_plugin.engines.substitution import DISTANCES, Floats
 
-_LEAST_DOUBT = 0.02  # below it a column repeats the last one's gaps, without a call of the network
+_LEAST_DOUBT = 0.05  # below it a column repeats the last one's gaps, without a call of the network
 _NETWORK_TRUST, _TREE_TRUST = 0.45, 0.55
 _END_GAP_RATE = 1e-3
 

@@ -55,7 +55,7 @@ private:
     const std::vector<PairHmms::Pair>& pairs;
     const size_t width;
     std::vector<uint64_t> keys;
-    std::vector<float> kept, features, fresh;
+    AlignedVector<float> kept, features, fresh;
     std::vector<int> slots, missing;
 
     // Copies of a fixed size become vector moves.

@@ -13,7 +13,7 @@ constexpr int WIDTH_UNIT = 2 * MAX_LANES;  // every layer's width is a multiple 
 
 struct Dense {
     int inputs, outputs;
-    std::vector<float> weight;  // inputs by outputs
+    AlignedVector<float> weight;  // inputs by outputs
     std::vector<float> bias;
 
     // out += in * weight + bias, for each of the rows.
@@ -134,9 +134,9 @@ public:
 private:
     const Network& network;
     const int rows, pair_width, row_width;
-    std::vector<float> pairs, active, attention, pooled, hidden, state, sent, leaning;
+    AlignedVector<float> pairs, active, attention, pooled, hidden, state, sent, leaning;
 
-    static void clear(std::vector<float>& values) { std::fill(values.begin(), values.end(), 0.f); }
+    static void clear(AlignedVector<float>& values) { std::fill(values.begin(), values.end(), 0.f); }
 
     static void rectify(const float* in, float* out, int count) {
 #pragma omp simd

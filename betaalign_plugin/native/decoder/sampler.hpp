@@ -39,6 +39,8 @@ public:
     }
 
 private:
+    static constexpr float MOST_IGNORED = 0.4f;
+
     struct Node {
         Cursors cursors;
         int id, count;
@@ -56,7 +58,11 @@ private:
     void expand(const Node& node) {
         Pattern unfinished = pairwise.unfinished(node.cursors);
         if (!(unfinished & (unfinished - 1))) return follow(node, unfinished, node.count, 0);
-        if (pairwise.doubt(node.cursors) < least_doubt) return follow(node, node.cursors.previous, node.count, 0);
+        // The network is not asked where less than one of the samples is expected to change course.
+        const float doubt = pairwise.doubt(node.cursors);
+        if (doubt < least_doubt) return follow(node, node.cursors.previous, node.count, 0);
+        if (doubt < MOST_IGNORED && doubt * node.count < 1)
+            return follow(node, node.cursors.previous, node.count, std::log1p(-doubt));
         reading.read([&](float* table) { embeddings.fill(node.cursors, table); });
         decide(node, unfinished, 0, 0, node.count, 0);
     }
