@@ -155,8 +155,11 @@ class Similarity:
         sample = self.shuffled(np.flatnonzero(self.lengths >= least))[:_BAND_SAMPLE]
         if len(sample) < _BAND_SAMPLE:
             return _NO_BAND
+        bands = [(least, 8 + usual // share) for share in (32, 8)]
+        if self._scoring is LENIENT:  # all that it finds farther off is chance
+            return bands[0]
         whole = self._in_band(sample, sample, _NO_BAND).distances
-        for band in ((least, 8 + usual // share) for share in (32, 8)):
+        for band in bands:
             if (self._in_band(sample, sample, band).distances - whole).mean() <= _BAND_ERROR * whole.mean():
                 return band
         return _NO_BAND

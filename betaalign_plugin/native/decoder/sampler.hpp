@@ -39,7 +39,7 @@ public:
     }
 
 private:
-    static constexpr float MOST_IGNORED = 0.4f;
+    static constexpr float LENIENCE = 8;  // times the least doubt, for a few samples
 
     struct Node {
         Cursors cursors;
@@ -61,7 +61,7 @@ private:
         // The network is not asked where less than one of the samples is expected to change course.
         const float doubt = pairwise.doubt(node.cursors);
         if (doubt < least_doubt) return follow(node, node.cursors.previous, node.count, 0);
-        if (doubt < MOST_IGNORED && doubt * node.count < 1)
+        if (doubt < LENIENCE * least_doubt && doubt * node.count < 1)
             return follow(node, node.cursors.previous, node.count, std::log1p(-doubt));
         reading.read([&](float* table) { embeddings.fill(node.cursors, table); });
         decide(node, unfinished, 0, 0, node.count, 0);

@@ -28,7 +28,7 @@ public:
 
     LocalScores(const Scoring& scoring, const std::vector<const Sequence*>& targets) : scoring(scoring) {
         for (auto* target : targets) width = std::max(width, target->size());
-        profile.assign(scoring.codes * width * LANES, -HIGHEST_SCORE);
+        profile.assign((scoring.codes + 1) * width * LANES, -HIGHEST_SCORE);
         for (int code = 0; code < scoring.codes; ++code) {
             const int16_t* scores = scoring.scores + code * scoring.codes;
             for (size_t lane = 0; lane < targets.size(); ++lane)
@@ -47,35 +47,46 @@ public:
         const int behind = greater(length - shortest, 0) + reach, ahead = greater(longest - length, 0) + reach;
         previous.assign(size_t(2) * longest * LANES, 0);
         Vector best = zero;
-        for (int i = 0; i < length; ++i) {
-            const int start = greater(i - behind, 0), stop = lesser(i + ahead + 1, longest);
-            const Vector* match = reinterpret_cast<const Vector*>(&profile[query[i] * width * LANES]);
+        for (int i = 0; i < length; i += ROWS) {
+            const int start = greater(i - behind, 0), stop = lesser(i + ahead + ROWS, longest);
             Vector* above = reinterpret_cast<Vector*>(previous.data()) + 2 * start;
-            Vector diagonal = zero, across = zero;
-            if (start) diagonal = above[-2];
+            const Vector* match[ROWS];
+            for (int row = 0; row < ROWS; ++row) {
+                const int code = i + row < length ? query[i + row] : scoring.codes;
+                match[row] = reinterpret_cast<const Vector*>(&profile[code * width * LANES]);
+            }
+            Vector diagonal[ROWS] = {}, across[ROWS] = {};
+            if (start) diagonal[0] = above[-2];
             for (int j = start; j < stop; ++j, above += 2) {
-                Vector here = diagonal + match[j], down = above[1];
-                here = here < highest ? here : highest;
-                best = best > here ? best : here;
-                here = here > zero ? here : zero;
-                const Vector opened = here - open;
-                here = here > down ? here : down;
-                diagonal = above[0];
-                above[0] = here > across ? here : across;
-                down -= extend;
-                across -= extend;
-                above[1] = down > opened ? down : opened;
-                across = across > opened ? across : opened;
+                Vector up = above[0], down = above[1];
+                for (int row = 0; row < ROWS; ++row) {
+                    Vector here = diagonal[row] + match[row][j];
+                    diagonal[row] = up;
+                    here = here > highest ? highest : here;
+                    best = best > here ? best : here;
+                    here = here > zero ? here : zero;
+                    const Vector opened = here - open;
+                    here = here > down ? here : down;
+                    up = here > across[row] ? here : across[row];
+                    down -= extend;
+                    across[row] -= extend;
+                    down = down > opened ? down : opened;
+                    across[row] = across[row] > opened ? across[row] : opened;
+                }
+                above[0] = up;
+                above[1] = down;
             }
         }
         std::memcpy(result, &best, sizeof best);
     }
 
 private:
+    static constexpr int ROWS = 2;  // at a time, which halves the traffic to the cache
+
     Scoring scoring;
     size_t width = 0;
-    std::vector<int16_t> profile;   // codes by places by lanes
-    std::vector<int16_t> previous;  // for each place, the row above: its best paths, and those in a gap
+    AlignedVector<int16_t> profile;   // codes and a blank by places by lanes
+    AlignedVector<int16_t> previous;  // for each place, the row above: its best paths, and those in a gap
 };
 
 // Fills queries by targets. If they are the same sequences, each pair is scored once, and none with itself.
