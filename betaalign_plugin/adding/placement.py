@@ -148,9 +148,7 @@ def _slots(columns: Columns, lengths: NDArray[np.int32], width: int) -> Slots:
 
 def _doubted_gaps(found: Placements, copies: Ints) -> tuple[Slots, Singles]:
     """The slots that a row might have filled, and does not."""
-    residues, columns, probabilities = found.rivals
-    owners, stride = found.owners(residues), max(found.columns.max(), columns.max(initial=0)) + 2
-    held = np.maximum.accumulate((np.arange(len(found.rows)) * stride).repeat(np.diff(found.starts)) + found.columns)
-    cells = owners * stride + columns
-    gapped = (held.take(held.searchsorted(cells), mode="clip") != cells) & (found.certainty[residues] < 1)
-    return 2 * columns[gapped] + 1, (1 - probabilities[gapped]) ** copies[owners[gapped]].astype(np.float32)
+    residues, columns, probabilities = found.passed_over()
+    rights = (1 - probabilities) ** copies[found.batch.owners(residues)].astype(np.float32)
+    doubted = found.certainty[residues] < 1
+    return 2 * columns[doubted] + 1, rights[doubted]

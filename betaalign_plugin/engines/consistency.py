@@ -75,7 +75,7 @@ class _Representatives:
 
     @cached_property
     def weights(self) -> Table:
-        return 1 / np.exp(-2 * self.distances).sum(axis=1)
+        return np.asarray(1 / np.exp(-2 * self.distances).sum(axis=1))
 
     def align(self, hmms_for: HmmsFor, size: int, embeddings: Sequence[Table] = ()) -> Decoded:
         """Through so many intermediates."""

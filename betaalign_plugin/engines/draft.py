@@ -1,8 +1,9 @@
 """An alignment that rows are still being added to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,26 @@ from betaalign_plugin.engines.substitution import Floats, Ints
 Columns = NDArray[np.int32]
 INSERTED = -1  # in place of a column
 _MINOR = 0.2  # of the rows that reach a column
+
+
+class Batch(NamedTuple):
+    """Some rows end to end, so that NumPy can take all their residues at once."""
+
+    rows: list[int]
+    starts: Ints  # of each row, and the end of the last
+    columns: Columns
+
+    def for_residues(self, of_rows: NDArray[Any]) -> NDArray[Any]:
+        return of_rows.repeat(np.diff(self.starts))
+
+    def owners(self, residues: NDArray[np.integer]) -> Ints:
+        return self.starts.searchsorted(residues, "right") - 1
+
+    def by_row(self, values: NDArray[Any]) -> dict[int, NDArray[Any]]:
+        return {row: values[a:b] for row, (a, b) in zip(self.rows, pairwise(self.starts.tolist()), strict=True)}
+
+    def gathered(self, by_row: dict[int, NDArray[Any]]) -> NDArray[Any]:
+        return np.concatenate([by_row[row] for row in self.rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +54,14 @@ class Draft:
     def width(self) -> int:
         return len(self.confidence)
 
+    def batches(self) -> Iterator[Batch]:
+        rows, columns = list(self.columns), list(self.columns.values())
+        for batch in batches_of(columns):
+            yield Batch(rows[batch], np.cumsum([0, *map(len, columns[batch])]), np.concatenate(columns[batch]))
+
     def depth(self) -> Ints:
-        rows, depth = list(self.columns.values()), np.zeros(self.width, np.intp)
-        for batch in batches_of(rows):
-            depth += np.bincount(np.concatenate(rows[batch]), minlength=self.width)
-        return depth
+        depths = (np.bincount(batch.columns, minlength=self.width) for batch in self.batches())
+        return sum(depths, np.zeros(self.width, np.intp))
 
     def counts(self, rows: Sequence[Row], codes: int) -> NDArray[np.int32]:
         """Columns by codes."""
@@ -97,17 +121,21 @@ class Draft:
         major = self.occupancy(rows) >= _MINOR
         slots, room = major.cumsum() - major, np.zeros(major.sum() + 1, np.intp)
 
-        def ranks(columns: Columns) -> Ints:
-            return np.asarray(np.arange(len(columns)) - np.searchsorted(slots[columns], slots[columns]))
+        def insertions(batch: Batch) -> tuple[Ints, Ints, Ints]:
+            """The residues outside the major columns, each with its slot and its place there."""
+            residues = np.flatnonzero(~major[batch.columns])
+            own = slots[batch.columns[residues]]
+            keys = batch.owners(residues) * len(room) + own
+            return residues, own, np.arange(len(keys)) - keys.searchsorted(keys)
 
-        for own in self.columns.values():
-            np.maximum.at(room, slots[minor := own[~major[own]]], ranks(minor) + 1)
+        for _, own, ranks in map(insertions, self.batches()):
+            np.maximum.at(room, own, ranks + 1)
         core, moved, starts = Draft({}, self.confidence[major], {}).widened(2 * np.arange(len(room)), room)
-        confidence = np.zeros(core.width)
-        confidence[moved] = self.confidence[major]
-        places = np.append(moved, 0)
-        columns = {
-            row: np.where(major[own], places[slots[own]], starts[slots[own]] + ranks(own)).astype(np.int32)
-            for row, own in self.columns.items()
-        }
-        return Draft(columns, confidence, {row: self.certainty[row] * major[own] for row, own in self.columns.items()})
+        packed, places = Draft({}, np.zeros(core.width), {}), np.append(moved, np.int32(0))[slots]
+        packed.confidence[moved] = self.confidence[major]
+        for batch in self.batches():
+            (residues, own, ranks), columns = insertions(batch), places[batch.columns]
+            columns[residues] = starts[own] + ranks
+            packed.columns.update(batch.by_row(columns))
+            packed.certainty.update(batch.by_row(batch.gathered(self.certainty) * major[batch.columns]))
+        return packed

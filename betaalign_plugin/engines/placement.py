@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from betaalign_plugin import _kernel
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes
-from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
+from betaalign_plugin.engines.draft import INSERTED, Batch, Columns, Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.embeddings.encoder import EMBEDDED_DISTANCE, EMBEDDED_GAPS
 from betaalign_plugin.engines.pairwise import usual_gap_weights
@@ -40,7 +40,6 @@ _PLAIN_DISTANCE = 0.8  # that the odds suit, for a protein of a remote family th
 _NEW_GAPS = np.array([0.45, 0.45, 1, 1])  # times the weights between two sequences, as a profile knows the usual places
 _REMOTE = 0.9  # from its closest relative, for the encoder to read a protein
 _FEW_LETTERS = 30_000  # for so few, it reads all
-_SURE = 0.9995
 _NONE = np.zeros(0, np.float32)
 
 
@@ -55,10 +54,8 @@ class Placement:
     row: int
     columns: Columns  # of each residue, or INSERTED
     posterior: Singles  # of that
-    certainty: Singles  # which also has the doubts of the row's relatives
     rivals: Matches  # the posteriors of residues in other columns
     bits: float  # the log odds of homology
-    relative: int  # the closest
     related: bool  # whether the profile, or that one alone, shows homology
 
     def matches(self) -> Matches:
@@ -71,14 +68,6 @@ class Placement:
             np.append(self.posterior[matched], probabilities),
         )
 
-    def doubts(self) -> tuple[Columns, Singles]:
-        """Some columns, each with a chance that this row is right there."""
-        matched = self.columns != INSERTED
-        doubted, held = matched & (self.posterior < _SURE), self.columns[matched]
-        gapped = np.append(held, INSERTED)[held.searchsorted(self.rivals.columns)] != self.rivals.columns
-        columns = np.append(self.columns[doubted], self.rivals.columns[gapped])
-        return columns, np.append(self.posterior[doubted], 1 - self.rivals.probabilities[gapped])
-
 
 @dataclass(frozen=True, eq=False)
 class Placements:
@@ -88,14 +77,14 @@ class Placements:
     starts: Ints  # of each row, and the end of the last
     columns: Columns
     posterior: Singles
-    certainty: Singles
+    certainty: Singles  # which also has the doubts of the row's relatives
     rivals: Matches
     bits: Floats
-    relatives: Ints
+    relatives: Ints  # the closest
     related: NDArray[np.bool_]
 
     def __iter__(self) -> Iterator[Placement]:
-        entries = np.append(0, np.bincount(self.owners(self.rivals.residues), minlength=len(self.rows)).cumsum())
+        entries = np.append(0, np.bincount(self.batch.owners(self.rivals.residues), minlength=len(self.rows)).cumsum())
         for number, row in enumerate(self.rows.tolist()):
             own, listed = slice(*self.starts[number : number + 2]), slice(*entries[number : number + 2])
             residues, columns, probabilities = self.rivals
@@ -103,15 +92,23 @@ class Placements:
                 row,
                 self.columns[own],
                 self.posterior[own],
-                self.certainty[own],
                 Matches(residues[listed] - np.int32(own.start), columns[listed], probabilities[listed]),
                 self.bits[number],
-                self.relatives[number],
                 self.related[number],
             )
 
-    def owners(self, residues: NDArray[np.integer]) -> Ints:
-        return self.starts.searchsorted(residues, "right") - 1
+    @cached_property
+    def batch(self) -> Batch:
+        return Batch(self.rows.tolist(), self.starts, self.columns)
+
+    def passed_over(self) -> Matches:
+        """The rivals in whose columns their rows have a gap."""
+        residues, columns, _ = self.rivals
+        stride = max(self.columns.max(), columns.max(initial=0)) + 2
+        held = np.maximum.accumulate(self.batch.for_residues(np.arange(len(self.rows)) * stride) + self.columns)
+        cells = self.batch.owners(residues) * stride + columns
+        gapped = held.take(held.searchsorted(cells), mode="clip") != cells
+        return Matches(residues[gapped], columns[gapped], self.rivals.probabilities[gapped])
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,14 +123,17 @@ class Placer:
     work: Work
     phases: NDArray[np.int8] | None = None  # of the columns that a draft was given; with them, gaps are settled
 
-    def place(self, draft: Draft, queries: Ints, seed: int = 0) -> Iterator[Placement]:
+    def place(self, draft: Draft, queries: Ints) -> Iterator[Placement]:
+        return chain.from_iterable(self.in_batches(draft, queries))
+
+    def in_batches(self, draft: Draft, queries: Ints, seed: int = 0) -> Iterator[Placements]:
         """A query that is in the draft is left out of its own profile. A seed other than 0 draws at random."""
         if not len(queries):
             return
         letters, done = self.similarity.lengths[queries].cumsum(), 0
         profile = Profile(self, draft, letters[-1])
         for batch in np.split(queries, np.flatnonzero(np.diff(letters // _BATCH_LETTERS)) + 1):
-            yield from profile.place(self, batch, seed and seed + (done << 12))
+            yield profile.place(self, batch, seed and seed + (done << 12))
             self.work.progress("placement", done := done + len(batch), len(queries))
 
     def with_rows(self, more: Sequence[Row], work: Work) -> "Placer":

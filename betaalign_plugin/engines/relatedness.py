@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.engines.draft import Draft
-from betaalign_plugin.engines.placement import RELATED_BITS, Placement, Placer
+from betaalign_plugin.engines.placement import RELATED_BITS, Placements, Placer
 from betaalign_plugin.engines.plan import Plan
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Floats, Ints
@@ -35,11 +35,9 @@ class Relatedness:
         )
 
 
-def shows_homology(found: Placement, plan: Plan) -> bool:
-    """Whether a sequence may be added where it was placed. A remote protein gets the benefit of the doubt."""
-    if plan.embeds or not len(plan.family) or plan.groups[found.row] == 0:
-        return True
-    return found.related
+def shows_homology(found: Placements, plan: Plan) -> NDArray[np.bool_]:
+    """Which sequences may be added where they were placed. A remote protein gets the benefit of the doubt."""
+    return np.asarray(found.related | (plan.groups[found.rows] == 0) | (plan.embeds or not len(plan.family)))
 
 
 def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Relatedness:

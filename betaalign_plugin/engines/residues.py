@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin.alignment.confidence import Floats, Singles, Tally, batches_of, certainty_from
+from betaalign_plugin.alignment.confidence import Floats, Singles, Tally, certainty_from
 from betaalign_plugin.engines.draft import Draft
 
 _BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
@@ -42,31 +42,28 @@ def confidence_by_consistency(agreement: Sequence[Singles]) -> list[Singles]:
 
 def with_context(draft: Draft) -> Draft:
     """Sequences and structures disagree most near the family's gaps and a protein's ends, however sure the HMM is."""
-    columns, certainty = list(draft.columns.values()), [draft.certainty[row] for row in draft.columns]
-    tally = Tally(draft.confidence)
-    tally.add_rows(columns, certainty)
-    starts, stops = (np.bincount([own[end] - end for own in columns], minlength=draft.width + 1) for end in (0, -1))
-    usual = (2 * tally.depth >= (starts - stops).cumsum()[:-1]).cumsum()
-    edges = np.zeros(draft.width)
-    for own in columns:
-        gaps = np.flatnonzero(np.diff(usual[own]) != 1)
-        edges[own[gaps]] += 1
-        edges[own[gaps + 1]] += 1
-    edges /= np.maximum(tally.depth, 1)
-    (intercept, by_confidence, by_gaps, by_end), confidence = _BY_CONTEXT, list[Singles]()
-    for rows in batches_of(columns):
-        places, lengths = np.concatenate(columns[rows]), np.array([len(own) for own in columns[rows]])
-        before = np.arange(len(places)) - (lengths.cumsum() - lengths).repeat(lengths)
-        after = lengths.repeat(lengths) - 1 - before
-        steps = range(-_NEARBY, _NEARBY + 1)
-        nearby = sum(edges[places[np.arange(len(places)) + np.clip(step, -before, after)]] for step in steps)
-        logits = intercept + by_confidence * _logit(tally.of_residues(places, np.concatenate(certainty[rows])))
-        logits += by_gaps * np.log(nearby / len(steps) + 0.01)
-        logits += by_end * np.log1p(np.minimum(before, after).clip(max=_FAR_FROM_AN_END))
-        confidence += np.split(_logistic(logits), lengths.cumsum()[:-1])
-    return replace(
-        draft, certainty=dict(zip(draft.columns, certainty_from(confidence, columns, draft.width), strict=True))
-    )
+    tally, edges, changes = Tally(draft.confidence), np.zeros(draft.width), np.zeros(draft.width + 1)
+    for batch in draft.batches():
+        tally.add(batch.columns, batch.gathered(draft.certainty))
+        np.add.at(changes, batch.columns[batch.starts[:-1]], 1)
+        np.add.at(changes, batch.columns[batch.starts[1:] - 1] + 1, -1)
+    usual = (2 * tally.depth >= changes.cumsum()[:-1]).cumsum()
+    for batch in draft.batches():
+        gaps = np.setdiff1d(np.flatnonzero(np.diff(usual[batch.columns]) != 1), batch.starts - 1, assume_unique=True)
+        edges += np.bincount(batch.columns[np.append(gaps, gaps + 1)], minlength=draft.width)
+    edges = (edges / np.maximum(tally.depth, 1)).astype(np.float32)
+    (intercept, by_confidence, by_gaps, by_end), confidence = _BY_CONTEXT, dict[int, Singles]()
+    for batch in draft.batches():
+        residues, own = np.arange(len(batch.columns)), edges[batch.columns]
+        first, last = batch.for_residues(batch.starts[:-1]), batch.for_residues(batch.starts[1:] - 1)
+        nearby = np.mean([own[np.clip(residues + step, first, last)] for step in range(-_NEARBY, _NEARBY + 1)], axis=0)
+        to_an_end = np.minimum(residues - first, last - residues)
+        logits = intercept + by_confidence * _logit(tally.of_residues(batch.columns, batch.gathered(draft.certainty)))
+        logits += by_gaps * np.log(nearby + 0.01)
+        logits += by_end * np.log1p(np.minimum(to_an_end, _FAR_FROM_AN_END), dtype=np.float32)
+        confidence |= batch.by_row(_logistic(logits))
+    certainty = certainty_from(list(confidence.values()), list(draft.columns.values()), draft.width)
+    return replace(draft, certainty=dict(zip(confidence, certainty, strict=True)))
 
 
 def _logit(shares: NDArray[np.floating]) -> NDArray[np.floating]:
