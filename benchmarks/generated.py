@@ -91,4 +91,5 @@ GENERATED: dict[str, Callable[[float], Family]] = {
     "proteins-1000": lambda scale: _proteins(10_000 * scale, share=0.1),
     "proteins-10000": lambda scale: _proteins(10_000 * scale),
     "proteins-100000": lambda scale: _proteins(100_000 * scale),
+    "proteins-1000000": lambda scale: _proteins(1_000_000 * scale),
 }

@@ -11,8 +11,8 @@ def large(bench: Bench) -> Table:
 
 
 def largest(bench: Bench) -> Table:
-    """Each aligner takes some minutes here."""
-    return _measured(bench, {"proteins-100000": "FAMSA"})
+    """This takes about ten minutes."""
+    return _measured(bench, {"proteins-100000": None, "proteins-1000000": None})
 
 
 def _measured(bench: Bench, peers: dict[str, str | None]) -> Table:
