@@ -102,8 +102,11 @@ def quoted(text: str, width: int = 60) -> str:
 
 def some(names: list[str], separator: str = ", ", most: int = _SHOWN_NAMES) -> str:
     """The first few of a list, for a message."""
-    more = f"{separator}and {len(names) - most:,} more" if len(names) > most else ""
-    return separator.join(names[:most]) + more
+    return _listed(names[:most], len(names), separator)
+
+
+def _listed(first: list[str], count: int, separator: str = ", ") -> str:
+    return separator.join(first) + f"{separator}and {count - len(first):,} more" * (count > len(first))
 
 
 class Mentions:
@@ -121,7 +124,7 @@ class Mentions:
         return self._count
 
     def __str__(self) -> str:
-        return ", ".join(self._first) + f", and {self._count - _SHOWN_NAMES:,} more" * (self._count > _SHOWN_NAMES)
+        return _listed(self._first, self._count)
 
 
 def record_label(position: int, header: str) -> str:

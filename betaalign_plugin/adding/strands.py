@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -12,12 +13,18 @@ from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import NUCLEOTIDE
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.engines.similarity import ROUGH_SKETCH, Similarity
+from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.direction import reverse_complement
 
 _WITNESSES = 16  # rows of the reference
 _CLEARLY = 1.2  # times the likeness of the other strand
 _SURE_BITS = 0.5  # per base; an inverted repeat gives the wrong strand some too
+
+
+@cache
+def _substitution() -> Substitution:
+    return load_model(NUCLEOTIDE.name).substitution
 
 
 class Stranded(Placing):
@@ -33,7 +40,7 @@ class Stranded(Placing):
     ) -> None:
         rows = sorted({record.letters.upper() for record in reference.records} - {""})
         self._witnesses = [NUCLEOTIDE.encode(letters) for letters in rows[:: 1 + len(rows) // _WITNESSES]]
-        self._substitution, self.turns = load_model(NUCLEOTIDE.name).substitution, turns
+        self._substitution, self.turns = _substitution(), turns
         self._engine = inner = engine(_turned(first, self._against(first, range(len(first)), work)) if turns else first)
         self.reference, self.alphabet, self.route = reference, NUCLEOTIDE, inner.route
         self.given, self.align_insertions = inner.given, inner.align_insertions

@@ -1,6 +1,6 @@
 """What every engine takes and returns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,27 +45,21 @@ class Decoded:
     def sure(cls, layout: Layout) -> "Decoded":
         return cls.by_columns(layout, np.ones(layout.width), np.ones(layout.width))
 
+    @classmethod
+    def gapless(cls, rows: int, length: int, draws: int) -> "Decoded":
+        layout = Layout.gapless(rows, length)
+        return replace(cls.sure(layout), ensemble=[layout] * draws)
 
-def on_distinct(rows: Sequence[Row], draws: int, align: Callable[[list[Row]], Decoded]) -> Decoded:
-    """Let `align` see two or more rows, distinct and not empty, in an order that does not depend on the given one."""
-    distinct, places = distinct_rows(rows)
-    if len(distinct) > 1:
-        decoded = align(distinct)
-    else:
-        layout = Layout.gapless(len(distinct), sum(map(len, distinct)))
-        decoded = replace(Decoded.sure(layout), ensemble=[layout] * draws)
+    def at(self, places: Sequence[int]) -> "Decoded":
+        """With these of its rows. A place of -1 stands for an empty one."""
 
-    def restored(layout: Layout) -> Layout:
-        columns = [*layout.columns, np.zeros(0, np.int32)]
-        return Layout([columns[place] for place in places], layout.width)
+        def chosen(layout: Layout) -> Layout:
+            columns = [*layout.columns, np.zeros(0, np.int32)]
+            return Layout([columns[place] for place in places], layout.width)
 
-    residues = [*decoded.residues, np.zeros(0, np.float32)]
-    return replace(
-        decoded,
-        layout=restored(decoded.layout),
-        residues=[residues[place] for place in places],
-        ensemble=map(restored, decoded.ensemble),
-    )
+        residues = [*self.residues, np.zeros(0, np.float32)]
+        residues = [residues[place] for place in places]
+        return replace(self, layout=chosen(self.layout), residues=residues, ensemble=map(chosen, self.ensemble))
 
 
 def distinct_rows(rows: Sequence[Row]) -> tuple[list[Row], list[int]]:

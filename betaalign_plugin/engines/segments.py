@@ -12,7 +12,7 @@ from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.gapless import is_gapless
 from betaalign_plugin.engines.landmarks import cursors_in
 from betaalign_plugin.engines.parameters import DECODER_LENGTH
-from betaalign_plugin.engines.rows import Decoded, Row, on_distinct
+from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
 from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.parallel import Work
 
@@ -34,19 +34,16 @@ class Segmenter:
     size: int | None = None  # by default, only what the decoder cannot take is cut
 
     def align(self, rows: Sequence[Row], work: Work, draws: int = 0) -> Decoded:
-        """At most DECODER_ROWS rows, which may be empty or alike."""
-
-        def align_distinct(distinct: list[Row]) -> Decoded:
-            if is_gapless(distinct, self.decoder.alphabet is NUCLEOTIDE):
-                whole = Decoded.sure(Layout.gapless(len(distinct), len(distinct[0])))
-                return replace(whole, ensemble=[whole.layout] * draws)
-            if not self.is_long(distinct):
-                return self.decoder(distinct, draws, work.threads)
-            cuts = self.cuts(distinct, work)
-            informed, segments = self._informed(distinct, cuts), cut(distinct, cuts)
-            return concatenate(work.stage("segments", lambda rows, share: informed.align(rows, share, draws), segments))
-
-        return on_distinct(rows, draws, align_distinct)
+        """At most DECODER_ROWS rows, which may be empty or alike. Their order does not change the result."""
+        rows, places = distinct_rows(rows)
+        if len(rows) < 2 or is_gapless(rows, self.decoder.alphabet is NUCLEOTIDE):
+            return Decoded.gapless(len(rows), max(map(len, rows), default=0), draws).at(places)
+        if not self.is_long(rows):
+            return self.decoder(rows, draws, work.threads).at(places)
+        cuts = self.cuts(rows, work)
+        informed = self._informed(rows, cuts)
+        segments = work.stage("segments", lambda part, share: informed.align(part, share, draws), cut(rows, cuts))
+        return concatenate(segments).at(places)
 
     def is_long(self, rows: Sequence[Row]) -> bool:
         return max(map(len, rows)) > min(_OVERLONG * (self.size or np.inf), DECODER_LENGTH)

@@ -68,12 +68,9 @@ def join_parts(
         job.use_backbone(manifest.backbone)
         result = engine.result_of(family, job, job.complete(joined, request.scores), warn)
     else:
-        layout = Layout([*joined.layout.columns, np.zeros(0, np.int32)], joined.layout.width)
-        rows_of = [job.order[place] if place >= 0 else -1 for place in job.places]
-        layout = Layout([layout.columns[row] for row in rows_of], layout.width)
-        residues = [*joined.residues, np.zeros(0, np.float32)]
-        certainty = certainty_from([residues[row] for row in rows_of], layout.columns, layout.width)
-        alignment = family.alignment(layout, joined.confidence, certainty)
+        whole = joined.at([job.order[place] if place >= 0 else -1 for place in job.places])
+        certainty = certainty_from(whole.residues, whole.layout.columns, whole.layout.width)
+        alignment = family.alignment(whole.layout, whole.confidence, certainty)
         # The one part's own run has told nothing of its rows.
         scores = job.align(score_all=True).relatedness if request.scores else None
         result = Result(family, alignment, engine.models_for(family)[0], route=str(job.plan), relatedness=scores)

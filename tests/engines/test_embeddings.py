@@ -11,10 +11,12 @@ from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.decoder.search import Decoder
+from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.encoder import encoder_of
 from betaalign_plugin.engines.embeddings.profiles import Homologues, features_alone
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.residues import with_context
 from betaalign_plugin.engines.routes import Job
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.parallel import Work
@@ -114,6 +116,24 @@ def test_many_rows_are_merged_alike_on_any_threads(aligned, mutated, alphabet, s
     one, three = aligned(family), aligned(family, threads=3)
     assert len(marked_columns(one)) == 1
     assert (list(one.rows()), one.confidence.tolist()) == (list(three.rows()), three.confidence.tolist())
+
+
+def test_many_rnas_are_aligned_by_their_structure_and_random_bases_are_not(mutated, simulated):
+    family = [row[:8] + mutated(row[8:21], 0.3, "ACGU") + row[21:] for row in TRNAS for _ in range(8)]
+    records = [Record(f"s{row}", letters) for row, letters in enumerate([*family, TRNAS[0][20:50]])]
+    result = Aligner().align(records, Request(ensemble=True))
+    assert result.route == "structure+placement"
+    assert len(marked_columns(result.alignment)) == 1
+    assert len({tuple(sample.rows()) for sample in result.ensemble}) > 1
+    assert Aligner().align(simulated(rows=32, root_length=200, branch_length=0.08).records).route == "clades"
+
+
+def test_a_residue_near_the_familys_gaps_or_an_end_is_less_sure():
+    full, gapped = np.arange(60, dtype=np.int32), np.r_[:28, 32:60].astype(np.int32)
+    columns = dict(enumerate([full] * 6 + [gapped] * 4))
+    draft = Draft(columns, np.zeros(60), {row: np.full(len(own), 0.95, np.float32) for row, own in columns.items()})
+    certainty = with_context(draft).certainty[0]
+    assert max(certainty[0], certainty[27], certainty[59]) < certainty[18] == pytest.approx(certainty[41])
 
 
 def test_a_large_remote_family_aligns_what_close_relatives_alone_share(aligned, letters, mutated):

@@ -116,6 +116,22 @@ def test_a_path_that_trails_by_more_than_any_float_still_wins():
     assert np.diagonal(posteriors[900:, :1100])[10:-10].min() > 0.9
 
 
+def test_the_steepest_odds_do_not_overflow():
+    a = np.tile(np.random.default_rng(0).integers(4, size=150), 2)
+    steep, rare = np.where(np.eye(4), 1e4, 1e-5)[None], np.full((1, 4), 2e-9)
+    family = _kernel.PairHmms([a, a[40:]], [np.eye(4)[a], np.eye(4)[a[40:]]], steep, [0], rare)
+    matches, _, (log_total,) = family.expected_events(1)
+    assert log_total == pytest.approx(260 * np.log(1e4) + np.log(2e-9), abs=3)
+    assert np.trace(matches[0]) == pytest.approx(260, abs=0.1)
+
+
+def test_a_gap_costs_little_at_a_break():
+    a, b = relatives(np.random.default_rng(0), 60)
+    family = _kernel.PairHmms([a, b[20:45]], [np.eye(4)[a], np.eye(4)[b[20:45]]], ODDS[None], [0], WEIGHTS[None])
+    (whole,), (broken,) = (own.expected_events(1)[2] for own in (family, family.with_breaks([[], [0, 25]])))
+    assert broken > whole + 2
+
+
 def test_very_long_sequences():
     a = np.random.default_rng(0).integers(4, size=100_000)
     profile = np.eye(4)[a]

@@ -131,6 +131,25 @@ def test_related_insertions_of_fragments_share_columns_and_others_do_not(aligned
     assert len(set(first[205:235]) & set(third)) < 10
 
 
+@pytest.mark.parametrize("choices", ["ACGT", "ACDEFGHIKLMNPQRSTVWY"])
+def test_copies_of_an_insertion_in_far_clades_meet(aligned, letters, mutated, choices):
+    root, shared = letters(240, choices), letters(36, choices)
+    family = [mutated(root, 0.03, choices) for _ in range(120)]
+    inserted = [mutated(shared, 0.03, choices) for _ in range(4)] + [letters(25, choices)]
+    family[:5] = [row[:120] + own + row[120:] for row, own in zip(family, inserted, strict=False)]
+    *copies, stranger = (set(own[124 : len(own) - 124]) for own in aligned(family).layout.columns[:5])
+    assert all(own == copies[0] for own in copies)
+    assert stranger.isdisjoint(copies[0])
+
+
+def test_past_the_largest_backbone_the_rest_is_placed(simulated, monkeypatch):
+    truth = simulated(rows=80, root_length=200, branch_length=0.01)
+    monkeypatch.setattr("betaalign_plugin.engines.plan._CLADE_ROWS", 30)
+    result = Aligner().align(truth.records)
+    assert result.route == "clades+placement"
+    assert score(result.alignment, truth).sp > 0.99
+
+
 def test_the_copy_of_a_repeat_is_in_doubt(aligned, letters, mutated):
     left, unit, right = letters(600), letters(170), letters(600)
     copies = [mutated(unit, 0.005) for _ in range(20)]

@@ -1,5 +1,6 @@
 """Real alignments, split by family."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -36,9 +37,14 @@ class Split:
         )
 
 
+def weight_of(family: Alignment) -> float:
+    """More rows count for more, up to a point."""
+    return math.sqrt(min(len(family.records), 24) - 1)
+
+
 def draw_rows(alignments: Sequence[Alignment], alphabet: Alphabet, rows: range, rng: np.random.Generator) -> Truth:
     """Some rows of a family, the likelier the more it has."""
-    chances = np.sqrt([min(len(alignment.records), 24) - 1 for alignment in alignments])
+    chances = np.array(list(map(weight_of, alignments)))
     for _ in range(_ATTEMPTS):
         alignment = alignments[rng.choice(len(alignments), p=chances / chances.sum())]
         if truth := part_of(alignment, alphabet, int(rng.integers(rows.start, rows.stop)), rng):

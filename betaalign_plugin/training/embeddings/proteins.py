@@ -22,7 +22,7 @@ from betaalign_plugin.training.data import Data, Truth
 from betaalign_plugin.training.embeddings.assembly import assemble
 from betaalign_plugin.training.embeddings.corpus import Corpus, Protein
 from betaalign_plugin.training.embeddings.distillation import blend, student_loss
-from betaalign_plugin.training.embeddings.families import Split
+from betaalign_plugin.training.embeddings.families import Split, weight_of
 from betaalign_plugin.training.embeddings.fitting import alignment_loss, descend
 from betaalign_plugin.training.embeddings.flanks import flanked
 from betaalign_plugin.training.embeddings.lessons import Excerpt, Lesson, present_of
@@ -122,7 +122,7 @@ class ProteinRecipe:
 
         def trials(families: Sequence[Alignment], count: int, stream: int) -> list[Trial]:
             rng, drawn = np.random.default_rng(stream), []
-            references = [Reference.of(one, PROTEIN, (min(len(one.records), 24) - 1) ** 0.5) for one in families]
+            references = [Reference.of(one, PROTEIN, weight_of(one)) for one in families]
             for reference in draw(references, self._steps(count), rng):
                 chosen = rng.permutation(len(reference.sequences))[: rng.integers(2, 13)]
                 rows = [self._for_teacher(reference.sequences[row], reference.columns[row]) for row in chosen]

@@ -10,10 +10,12 @@ from zlib import crc32
 import numpy as np
 
 from betaalign_plugin import _kernel
-from betaalign_plugin.alignment import Alignment
+from betaalign_plugin.alignment import Alignment, as_bytes
+from betaalign_plugin.alignment.reference import is_lower
 from betaalign_plugin.alphabet import PROTEIN, Alphabet, Codes
 from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.formats import read_alignment, sequence_files
+from betaalign_plugin.training.embeddings.families import weight_of
 
 _HELD_OUT_FOLDS = 10  # one in so many
 _SHORTEST_RUN = 5  # of matches; TM-align pays little for gaps, and scatters shorter ones
@@ -29,7 +31,7 @@ class Reference:
     @classmethod
     def of(cls, alignment: Alignment, alphabet: Alphabet, chance: float) -> Self:
         rows = [record.letters for record in alignment.records]
-        sure = [np.array([not letter.islower() for letter in row], bool) for row in rows]
+        sure = [~is_lower(as_bytes(row)) for row in rows]
         is_marked = any(own.any() for own in sure)
         columns = [
             np.where(own | (not is_marked), places, _kernel.UNKNOWN).astype(np.int32)
@@ -44,7 +46,7 @@ class Reference:
 def of_families(alignments: Sequence[Alignment], alphabet: Alphabet) -> list[Reference]:
     """A family counts the more, the more rows it has and the more they differ."""
     return [
-        Reference.of(alignment, alphabet, np.sqrt(min(len(alignment.records), 24) - 1) * _difference(alignment) ** 3)
+        Reference.of(alignment, alphabet, weight_of(alignment) * _difference(alignment) ** 3)
         for alignment in alignments
     ]
 

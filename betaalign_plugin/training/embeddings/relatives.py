@@ -42,9 +42,9 @@ class Kin:
         identities = (self._homologues.table[:, 1::2] == protein).sum(axis=1)
         self._stand_ins = np.flatnonzero(identities >= _STAND_IN_IDENTITY * np.array(list(map(len, sequences))))
 
-    def draw(self, most: int, rng: np.random.Generator, stand_in: bool = True) -> tuple[Member, Table]:
+    def draw(self, most: int, rng: np.random.Generator) -> tuple[Member, Table]:
         """A member, and its features among up to so many others."""
-        may_change = stand_in and len(self._stand_ins) and rng.random() < _STAND_IN_CHANCE
+        may_change = len(self._stand_ins) and rng.random() < _STAND_IN_CHANCE
         number = rng.choice(self._stand_ins) if may_change else 0
         member, others = self.members[number], np.delete(np.arange(len(self.members)), number)
         if not (most and len(others)):
