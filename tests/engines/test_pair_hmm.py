@@ -144,15 +144,15 @@ def test_very_long_sequences():
 
 @pytest.mark.parametrize("copy", [0, 1])
 def test_guides_keep_the_paths_to_a_band(copy):
-    unit = np.random.default_rng(0).integers(4, size=60)
+    unit = np.random.default_rng(0).integers(4, size=120)
     both = np.tile(unit, 2)
     family = _kernel.PairHmms([unit, both], [np.eye(4)[unit], np.eye(4)[both]], ODDS[None], [0], WEIGHTS[None])
 
     def share_of_copy(guides):
         pairwise = _kernel.PairwisePosteriors(
-            family.guided([guides, np.arange(120)]), [0.5] * 2, np.zeros((2, 2, 0)), 1
+            family.guided([guides, np.arange(240)]), [0.5] * 2, np.zeros((2, 2, 0)), 1
         )
-        return pairwise.posteriors(0, 1, False)[30, 60 * copy + 30]
+        return pairwise.posteriors(0, 1, False)[60, 120 * copy + 60]
 
-    assert share_of_copy(np.full(60, -1)) == pytest.approx(0.5, abs=0.05)
-    assert share_of_copy(60 * copy + np.arange(60)) > 0.99
+    assert share_of_copy(np.full(120, -1)) == pytest.approx(0.5, abs=0.05)
+    assert share_of_copy(120 * copy + np.arange(120)) > 0.99
