@@ -67,4 +67,5 @@ def _by_consistency(
     _, weakest, _, strongest_elsewhere = posteriors.support(places).T
     confidence = np.clip(weakest * (1 - strongest_elsewhere), 0, 1).astype(float)
     residues = confidence_by_posteriors(present.T, posteriors.agreement(places).T, confidence, False)
-    return Decoded(Layout.of(present.T), confidence, residues)
+    # Such weak pairs understate what a clade knows. The root fits simulations.
+    return Decoded(Layout.of(present.T), confidence, list(map(np.sqrt, residues)))
