@@ -39,7 +39,7 @@ def _status_of(run: Callable[[], object]) -> int:
     # Biopython remarks on annotation that is never used here; what bears on the letters is checked by our readers.
     warnings.filterwarnings("ignore", module=r"Bio\.")
     gc.set_threshold(_GARBAGE_OBJECTS)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # which spares the last one
     try:
         with memory_reported():
             run()

@@ -13,8 +13,8 @@ from betaalign_plugin.engines.substitution import Floats, Ints
 
 _FAR = 12  # full columns; nearer alternatives are the business of the backbone's own confidence
 _SURE, _MISPLACED = 0.9, 12  # so many residues that surely belong far off make a row misplaced
-_RARE, _STRAYS = 0.3, 6  # and so many that surely belong in a fuller insertion, which under this share has
-_GAIN = 3
+_RARE, _STRAYS = 0.3, 6  # and so many that surely belong in other rows' insertion, which under this share has
+_GAIN = 3  # that a move must bring, as `_gain` counts
 _HALF = 0.5
 _NOISE = 0.05
 

@@ -56,7 +56,7 @@ class Placement:
     posterior: Singles  # of that
     rivals: Matches  # the posteriors of residues in other columns
     bits: float  # the log odds of homology
-    related: bool  # whether the profile, or that one alone, shows homology
+    related: bool  # whether the profile, or its closest relative alone, shows homology
 
     def matches(self) -> Matches:
         """The chosen ones and their rivals."""

@@ -179,7 +179,9 @@ class Job:
         unproven = [
             row for row in left if seed or row in misplaced or not is_telling(self.rows[row], placer.similarity.states)
         ]
-        return grow(draft, np.array(unproven, np.intp), placer, lambda found: found.rows >= 0, seed)[0], bits
+        return grow(draft, np.array(unproven, np.intp), placer, lambda found: np.ones_like(found.related), seed)[
+            0
+        ], bits
 
     def _foreign(self, relatedness: Relatedness, draft: Draft) -> Iterable[Draft]:
         """The rows that do not fit the alignment, each group aligned by itself."""

@@ -26,6 +26,14 @@ struct Floats {
     typedef float Vector __attribute__((vector_size(4 * L), aligned(4), may_alias));
 };
 
+// The vector that starts at a place of a table.
+template <int L>
+struct VectorAt {
+    using Vector = typename Floats<L>::Vector;
+    Vector& operator()(float* table, long place) const { return *(Vector*)(table + place); }
+    const Vector& operator()(const float* table, long place) const { return *(const Vector*)(table + place); }
+};
+
 template <int L>
 struct Ints {
     typedef int32_t Vector __attribute__((vector_size(4 * L), aligned(4), may_alias));

@@ -1,4 +1,9 @@
+import numpy as np
+
 import betaalign_plugin
+from betaalign_plugin.alignment import Layout
+from betaalign_plugin.engines.guide_tree import GuideTree
+from betaalign_plugin.revising.refining import consensus
 from tests.sequences import codons_of, drawn, fasta, gaps_of, gene, letters_of, mutated, quietly, records, table
 
 GENOME = drawn(150)
@@ -59,3 +64,10 @@ def test_threads_do_not_change_the_bytes(betaalign, write):
     path = write("in.fa", fasta(flush_left([mutated(GENOME, 0.2, seed)[seed:] for seed in range(8)])))
     one, two = (betaalign("refine", path, "--format", "stockholm", "--threads", count) for count in (1, 2))
     assert (one.status, one) == (0, two)
+
+
+def test_a_column_that_two_of_many_rows_share_is_kept():
+    present = np.ones((128, 5), bool)
+    present[1:-1, 2] = False
+    layout, tree = Layout.of(present), GuideTree.of_parents([-1, *[0] * 128], {1 + row: row for row in range(128)})
+    assert consensus(layout, np.full(present.sum(), 0.9), layout, 1, tree).width == 5

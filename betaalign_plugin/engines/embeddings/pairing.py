@@ -78,7 +78,8 @@ def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = _A
 
     The family's fold leaves out the columns that under `least_share` of it has.
     """
-    table, folded = family.table(), family.present @ family.weights >= least_share
+    table, occupancy = family.table(), family.present @ family.weights
+    folded = occupancy >= min(least_share, occupancy.max())
     common = _kernel.pair_probabilities(_common_pairs(table[folded], family.weights, _kernel.LONGEST_SPAN))
     places, nearby = np.maximum(folded.cumsum() - 1, 0), _blurred(common)
     shares = np.einsum("crs,r->cs", table, family.weights.astype(np.float32))

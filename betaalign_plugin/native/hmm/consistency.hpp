@@ -49,6 +49,7 @@ inline std::vector<std::vector<int>> star_guides(const PairHmms& star, float sur
 inline Library consistency_library(const PairHmms& family, const std::vector<float>& weights, int threads) {
     std::vector<std::vector<Match>> matches = align_pairs(family, threads);
     Library library;
+    library.negligible = 1e-3f;
     for (int row = 0; row < family.rows(); ++row) {
         library.rows.push_back({std::vector<Testimony>(family.length(row)), weights[row]});
         for (Testimony& letter : library.rows.back().letters) letter.reserve(2 * matches.size() / family.rows());

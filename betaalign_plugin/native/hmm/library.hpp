@@ -32,6 +32,7 @@ struct Library {
     std::vector<Row> rows;
     std::vector<Link> links;  // in the order of joining
     int witnesses = 0;
+    float negligible = 0;  // as a mass for each row of a group, and as a gain for each pair of rows
 };
 
 class LibraryAlignment {
@@ -100,8 +101,6 @@ public:
 private:
     static constexpr float LINK_WEIGHT = 0.5f;  // in witnesses; a heavier link would decide between remote clades
 
-    static constexpr float LEAST_GAIN = 2e-3f, LEAST_MASS = 1e-3f;  // for each pair of rows, and for each row
-
     struct Column {
         Testimony entries;
         float mass = 0, doubt = 0;
@@ -157,7 +156,7 @@ private:
                         add(by_witness[entry].place, mass * by_witness[entry].mass);
                 for (auto [place, probability] : direct[column]) add(place, LINK_WEIGHT * both * probability);
                 const size_t known = found.size();
-                for_each_above(&sums[first], last + 1 - first, LEAST_GAIN * both, lanes, [&](int k) {
+                for_each_above(&sums[first], last + 1 - first, library.negligible * both, lanes, [&](int k) {
                     found.push_back({column, first + k, sums[first + k]});
                 });
                 std::reverse(found.begin() + known, found.end());
@@ -199,7 +198,7 @@ private:
             catch_up(sides[0], x);
             catch_up(sides[1], y);
             for (Side& side : sides) side.moves.push_back(joined.columns.size());
-            keep(united(mine.columns[x], yours.columns[y], LEAST_MASS * joined.weight),
+            keep(united(mine.columns[x], yours.columns[y], library.negligible * joined.weight),
                  gain / std::max(sides[0].totals[x], sides[1].totals[y]));
         }
         for (Side& side : sides) {

@@ -136,14 +136,14 @@ private:
     template <Detail DETAIL, int L>
     void advance(const Sweep& sweep, int sum, Lanes<L>) {
         using Vector = typename Floats<L>::Vector;
-        auto at = [](const float* table, long place) -> Vector& { return *(Vector*)(table + place); };
+        constexpr VectorAt<L> at;
         const long s = paths.stride, t = gaps_a.stride;
         const size_t kept = sweep.start * DIAGONALS + (sum - sweep.sum) * sweep.size;
-        const float *totals = paths[sum % 2] + sweep.first, *ratio = &ratios[sweep.start];
-        const float *in_a = paths[IN_A] + sweep.first, *in_b = paths[IN_B] + sweep.first;
+        float *totals = paths[sum % 2] + sweep.first, *in_a = paths[IN_A] + sweep.first,
+              *in_b = paths[IN_B] + sweep.first;
         const float *weight_a = gaps_a[0] + length_b - sum + sweep.first, *weight_b = gaps_b[0] + sweep.first;
-        const float *odds = &kept_odds[kept], *total_of = &kept_total[kept];
-        const float *in_a_of = kept_in_a.data(), *in_b_of = kept_in_b.data();
+        const float *odds = &kept_odds[kept], *ratio = &ratios[sweep.start];
+        float *total_of = &kept_total[kept], *in_a_of = kept_in_a.data(), *in_b_of = kept_in_b.data();
         for (long k = sweep.size - L; k >= 0; k -= L) {
             const Vector scale = at(ratio, k), habit = at(weight_a, HABIT * t + k);
             const Vector short_a = at(in_a, k - 1) * scale, short_b = at(in_b, k);
@@ -174,13 +174,14 @@ private:
         outputs.clear(OUTPUTS, length_a);
         paths[(length_a + length_b) % 2][length_a] = 1 / all_paths;
         int low = length_a, high = length_a;  // the cursors that paths lead through
+        int stop = sweeps.back().stop();      // never rises, since what lies beyond is out of date
         for (auto sweep = sweeps.rbegin(); sweep != sweeps.rend(); ++sweep) {
             const int first = greater((low - DIAGONALS - SPARE) & -L, sweep->first);
-            const int stop = lesser<int>(whole_vectors<L>(high + SPARE), sweep->stop());
+            stop = std::min({stop, int(whole_vectors<L>(high + SPARE)), sweep->stop()});
             for (int sum = last_sum(*sweep); sum >= sweep->sum; --sum) {
                 retreat<DETAIL>(*sweep, sum, first, stop, lanes);
-                const int start = greater(first, sum - length_b),
-                          size = std::min({stop, sum + 1, length_a + 1}) - start;
+                const int start = greater(first, sum - length_b);
+                const int size = std::min({stop, sum + 1, length_a + 1}) - start;
                 Diagonal diagonal{sum, start, size, outputs[MATCHED] + start, outputs[BOUNDED] + start};
                 for (int step = 0; step < STEPS; ++step) diagonal.share[step] = outputs[step] + start;
                 diagonal.visit = outputs[VISITED] + start;
@@ -220,12 +221,13 @@ private:
     template <Detail DETAIL, int L>
     void retreat(const Sweep& sweep, int sum, int first, int stop, Lanes<L>) {
         using Vector = typename Floats<L>::Vector;
-        auto at = [](const float* table, long place) -> Vector& { return *(Vector*)(table + place); };
+        constexpr VectorAt<L> at;
         const long s = paths.stride, t = gaps_a.stride, size = stop - first;
         const size_t kept = sweep.start * DIAGONALS + (sum - sweep.sum) * sweep.size + first - sweep.first;
         float *totals = paths[sum % 2] + first, *in_a = paths[IN_A] + first, *in_b = paths[IN_B] + first;
         const float *weight_a = gaps_a[0] + length_b - sum + first, *weight_b = gaps_b[0] + first;
-        const float *odds = &kept_odds[kept], *total_of = &kept_total[kept], *out = outputs[0] + first;
+        const float *odds = &kept_odds[kept], *total_of = &kept_total[kept];
+        float* out = outputs[0] + first;
         const float *in_a_of = kept_in_a.data(), *in_b_of = kept_in_b.data();
         const float* ratio = &ratios[sweep.start + first - sweep.first];
         for (long k = 0; k < size; k += L) {
