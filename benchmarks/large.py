@@ -11,7 +11,7 @@ def large(bench: Bench) -> Table:
 
 
 def largest(bench: Bench) -> Table:
-    """This takes about a quarter of an hour."""
+    """This takes over half an hour."""
     return _measured(bench, {"proteins-100000": None, "proteins-1000000": None})
 
 

@@ -18,7 +18,6 @@ from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
-_CLADE_ROWS = 10_000  # more are placed, five times as fast; their insertions would mostly be packed anyway
 _GATE_ROWS = 8
 _ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
 _POOL_ROWS, _POOL_LETTERS = 400, 100_000  # among which representatives are chosen
@@ -77,7 +76,7 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
         elif _is_saturated(backbone, similarity):
             route, family = Route.SATURATED, family[:0]
         else:
-            route, backbone = Route.CLADES, np.sort(similarity.shuffled(backbone)[:_CLADE_ROWS])
+            route = Route.CLADES
         vouched_for = family
 
     usual = np.zeros(len(rows), bool)

@@ -142,14 +142,6 @@ def test_copies_of_an_insertion_in_far_clades_meet(aligned, letters, mutated, ch
     assert stranger.isdisjoint(copies[0])
 
 
-def test_past_the_largest_backbone_the_rest_is_placed(simulated, monkeypatch):
-    truth = simulated(rows=80, root_length=200, branch_length=0.01)
-    monkeypatch.setattr("betaalign_plugin.engines.plan._CLADE_ROWS", 30)
-    result = Aligner().align(truth.records)
-    assert result.route == "clades+placement"
-    assert score(result.alignment, truth).sp > 0.99
-
-
 def test_the_copy_of_a_repeat_is_in_doubt(aligned, letters, mutated):
     left, unit, right = letters(600), letters(170), letters(600)
     copies = [mutated(unit, 0.005) for _ in range(20)]
