@@ -9,6 +9,9 @@ from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.engine import Request
+from betaalign_plugin.engines.given import draft_of
+from betaalign_plugin.engines.repeats import with_nested_gaps
+from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.prepare.direction import reverse_complement
 from betaalign_plugin.scoring import correct_columns, score
 from tests.sequences import drawn
@@ -152,6 +155,17 @@ def test_the_copy_of_a_repeat_is_in_doubt(aligned, letters, mutated):
     right = correct_columns(alignment, Alignment(alignment.records, Layout(places, 4600)))
     sure = alignment.confidence >= 0.9
     assert sure[:550].all() and right[sure].mean() > 0.95
+
+
+def test_copies_of_a_repeat_between_a_run_of_n_and_a_gap_take_the_fullest_columns():
+    left, right, unit = drawn(60, 1), drawn(60, 2), drawn(9, 3)
+    rows = [Row(ALPHABETS["nucleotide"].encode(left + unit * count + right)) for count in (6, 6, 12, 18, 18, 4)]
+    rows[-1] = Row(rows[-1].codes, breaks=(60,))
+    columns = [np.r_[: len(row) - 60, 222:282].astype(np.int32) for row in rows]
+    columns[-1][60:96] += 72
+    nested = with_nested_gaps(draft_of(columns, 282), rows, 5)
+    assert nested.columns[5][60:96].tolist() == list(range(78, 114))
+    assert nested.certainty[5][60:96].max() <= 0.5
 
 
 def test_a_fragments_doubt_is_in_the_confidence_and_the_ensemble(letters):
