@@ -11,7 +11,7 @@ def large(bench: Bench) -> Table:
 
 
 def largest(bench: Bench) -> Table:
-    """This takes over half an hour."""
+    """This takes about 45 minutes."""
     return _measured(bench, {"proteins-100000": None, "proteins-1000000": None})
 
 
