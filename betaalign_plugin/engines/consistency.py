@@ -23,6 +23,7 @@ from betaalign_plugin.engines.enrichment import enriched
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.pairwise import usual_gap_weights
 from betaalign_plugin.engines.placement import Placer
+from betaalign_plugin.engines.plan import merits_of
 from betaalign_plugin.engines.residues import confidence_by_consistency
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
@@ -80,7 +81,7 @@ class _Representatives:
     def align(self, hmms_for: HmmsFor, size: int, embeddings: Sequence[Table] = ()) -> Decoded:
         """Through so many intermediates."""
         placer, rows = self.placer, self.placer.plan.backbone
-        merits = np.minimum(placer.similarity.lengths[rows] / placer.plan.full_length, 1) ** 2
+        merits = merits_of(placer.similarity.lengths[rows], placer.plan.full_length)
         intermediates = medoids(self.distances, size, merits)
         pairs = [(row, member) for member in intermediates for row in range(len(rows)) if row != member]
         hmms = hmms_for(np.vstack([pairs, self.tree.closest_pairs(self.distances)]))

@@ -14,7 +14,7 @@ from betaalign_plugin.engines.relatives import CLOSE
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
-from betaalign_plugin.engines.substitution import Ints
+from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
@@ -132,9 +132,14 @@ def _without_near_copies(rows: Ints, similarity: Similarity) -> Ints:
     """Of many long sequences, those that all but equal one of a few are quicker to place, and go as well."""
     if len(rows) <= DECODER_ROWS or not similarity.by_kmers:
         return rows
-    sample = similarity.shuffled(rows)[:SAMPLE]
-    originals = sample[medoids(similarity(sample, sample).distances, _ORIGINALS, np.ones(len(sample)))]
+    originals = _varied(rows, similarity, _ORIGINALS)
     return np.union1d(originals, rows[similarity(rows, originals).distances.min(axis=1) > _NEAR_COPY])
+
+
+def _varied(rows: Ints, similarity: Similarity, count: int) -> Ints:
+    """So many medoids of a sample."""
+    sample = similarity.shuffled(rows)[:SAMPLE]
+    return np.asarray(sample[medoids(similarity(sample, sample).distances, count, np.ones(len(sample)))])
 
 
 def _is_clear(family: Ints, similarity: Similarity) -> bool:
@@ -169,8 +174,7 @@ def _is_remote_and_natural(rows: Ints, similarity: Similarity, embedder: Embedde
 def _is_remote_rna(rows: Ints, similarity: Similarity, model: Model) -> bool:
     if not model.embedding_model or similarity.states != 4 or similarity.by_kmers:
         return False
-    sample = similarity.shuffled(rows)[:SAMPLE]
-    varied = sample[medoids(similarity(sample, sample).distances, _GATE_ROWS, np.ones(len(sample)))]
+    varied = _varied(rows, similarity, _GATE_ROWS)
     family = estimate_family([similarity.sequences[row] for row in varied], model.substitution)
     return model.embedding_model.is_remote_rna(family.fit(1, family.hmms))
 
@@ -181,7 +185,12 @@ def _pool(rows: Ints, similarity: Similarity, full_length: int) -> Ints:
     return pool
 
 
+def merits_of(lengths: Ints, full_length: int) -> Floats:
+    """For choosing medoids: a fragment stands for little of its family."""
+    return np.asarray(np.minimum(lengths / full_length, 1) ** 2)
+
+
 def _representatives(rows: Ints, similarity: Similarity, full_length: int) -> tuple[Ints, Ints]:
     pool = _pool(rows, similarity, full_length)
-    merits = np.minimum(similarity.lengths[pool] / full_length, 1) ** 2
+    merits = merits_of(similarity.lengths[pool], full_length)
     return np.sort(pool[medoids(similarity(pool, pool).distances, REPRESENTATIVES, merits)]), pool

@@ -10,7 +10,7 @@ from betaalign_plugin.engines.similarity import Comparison, Similarity, Table
 from betaalign_plugin.engines.substitution import Ints
 
 _RELATIVES = 8
-CLOSE = 0.5  # substitutions per site, within which k-mers find a protein's relatives, and letters alone place it
+CLOSE = 0.5  # substitutions per site, within which k-mers find a protein's relatives
 _CLOSE_BASES = 0.25
 _SHARPNESS = 4  # the power of its likeness that a relative weighs; in k-mers of proteins that is there already
 

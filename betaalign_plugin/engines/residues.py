@@ -14,12 +14,8 @@ from betaalign_plugin.engines.draft import Draft
 
 _BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
 _BY_CONSISTENCY = -0.5, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
-_BY_CONTEXT = (
-    -1.15,
-    0.8,
-    -0.28,
-    0.26,
-)  # the same of the confidence, and the logarithms of the gaps nearby and of the way to an end
+# The intercept, and the slopes of the confidence and of the logarithms of the gaps nearby and of the way to an end.
+_BY_CONTEXT = -1.15, 0.8, -0.28, 0.26
 _NEARBY, _FAR_FROM_AN_END = 2, 15  # residues
 
 
