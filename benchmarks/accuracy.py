@@ -89,9 +89,11 @@ def codons(bench: Bench) -> Table:
 
 
 def parts(bench: Bench) -> Table:
-    yield "Set", "Column error of `align`", "After `split` and `join`"
-    for name in (GENOME, *WIDE):
-        yield f"`{name}`", *(_error(bench.summary(aligner, name)) for aligner in (OURS, IN_PARTS))
+    yield "Set", "SP / TC of `align`", "After `split` and `join`", "Lost sequences of each"
+    for name in (GENOME, *WIDE, "untidy", "rose", "curated-dna", "balibase-large", "balibase-fragments", "homfam"):
+        both = [bench.result(aligner, name) for aligner in (OURS, IN_PARTS)]
+        lost = " and ".join(str(sum(map(lost_rows, result.valid))) for result in both)
+        yield f"`{name}`", *(result.sp_and_tc for result in both), lost
 
 
 def lost_rows(family: Aligned) -> int:

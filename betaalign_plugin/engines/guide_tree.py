@@ -56,6 +56,17 @@ class GuideTree:
             sizes.append(sizes[left] + sizes[right])
         return sizes
 
+    @cached_property
+    def _sisters(self) -> dict[int, int]:
+        return dict(self.joins) | {right: left for left, right in self.joins}
+
+    def outgroup(self, node: int) -> int:
+        """The leaf of a node's sister that is the fewest forks away."""
+        nodes = [self._sisters[node]]
+        while nodes[0] >= self.rows:
+            nodes += self.children(nodes.pop(0))
+        return nodes[0]
+
     def clades(self, node: int, count: int) -> dict[int, int]:
         """At most so many clades that make up a node, by splitting the largest; each with its depth below the node."""
         # Ties go by the tree's shape, not by the numbers of its nodes, which a Newick file does not keep.

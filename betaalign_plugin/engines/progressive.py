@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alignment.confidence import Singles
-from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet
 from betaalign_plugin.engines.draft import Columns
+from betaalign_plugin.engines.gapless import is_gapless
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.segments import Segmenter
@@ -25,7 +26,7 @@ _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond it
 _IDLE_DOUBT = 0.02
 _ALONE = 0.5  # partners that every residue is taken to have, so that a lone one has a confidence too
 
-AlignRows = Callable[[Sequence[Row], GuideTree, Work], Decoded]  # given the rows of some clades, and their tree
+AlignRows = Callable[[Sequence[Row], GuideTree, Row | None, Work], Decoded]  # some clades, their tree and an outgroup
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,15 +63,23 @@ def align_clades(
     def drawn(number: int) -> Layout:
         sampler = replace(segmenter, decoder=replace(decoder, seed=decoder.seed + number))
 
-        def sample(rows: Sequence[Row], _: GuideTree, share: Work) -> Decoded:
-            (layout,) = sampler.align(rows, share, 1).ensemble
+        def sample(rows: Sequence[Row], _: GuideTree, outgroup: Row | None, share: Work) -> Decoded:
+            (layout,) = _beside(outgroup, rows, sampler, share, 1).ensemble
             return Decoded.sure(layout)
 
         return align_along(rows, tree, decoder.alphabet, sample, work).layout
 
-    whole = replace(segmenter, decoder=decoder)
-    best = align_along(rows, tree, decoder.alphabet, lambda rows, _, share: whole.align(rows, share), work)
-    return replace(best, ensemble=map(drawn, range(draws)))
+    def best(rows: Sequence[Row], _: GuideTree, outgroup: Row | None, share: Work) -> Decoded:
+        return _beside(outgroup, rows, replace(segmenter, decoder=decoder), share)
+
+    return replace(align_along(rows, tree, decoder.alphabet, best, work), ensemble=map(drawn, range(draws)))
+
+
+def _beside(outgroup: Row | None, rows: Sequence[Row], segmenter: Segmenter, work: Work, draws: int = 0) -> Decoded:
+    """An outgroup tells what a clade's ancestor had, and so where the gaps at its first fork belong."""
+    if outgroup is None or is_gapless(rows, segmenter.decoder.alphabet is NUCLEOTIDE):
+        return segmenter.align(rows, work, draws)
+    return segmenter.align([replace(outgroup, is_outgroup=True), *rows], work, draws).without_first()
 
 
 def align_along(
@@ -95,7 +104,9 @@ def align_along(
     def merge_node(node: int, share: Work) -> tuple[Merged, dict[int, int]]:
         crown, depths = tree.subtree(node, plan[node])
         parts = [clades.pop(part) if part in plan else _as_clade(rows[part]) for part in depths]
-        return merge(parts, list(depths.values()), alphabet, align([part.row for part in parts], crown, share)), depths
+        outgroup = None if node == tree.root else _as_clade(rows[tree.outgroup(node)]).row
+        decoded = align([part.row for part in parts], crown, outgroup, share)
+        return merge(parts, list(depths.values()), alphabet, decoded), depths
 
     for height in sorted(levels):
         for node, (merged, plan[node]) in zip(levels[height], work.map(merge_node, levels[height]), strict=True):

@@ -20,12 +20,14 @@ class Row:
     profile: Profile | None = None
     breaks: tuple[int, ...] = ()  # the cursors where runs of unknown residues were taken out
     leaf: int = -1  # in the guide tree
+    is_outgroup: bool = False  # then it informs the others, and where its own residues go does not matter
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, places: slice | NDArray[np.intp]) -> "Row":
-        return Row(self.codes[places], None if self.profile is None else self.profile[places], leaf=self.leaf)
+        profile = None if self.profile is None else self.profile[places]
+        return Row(self.codes[places], profile, leaf=self.leaf, is_outgroup=self.is_outgroup)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +63,19 @@ class Decoded:
         residues = [residues[place] for place in places]
         return replace(self, layout=chosen(self.layout), residues=residues, ensemble=map(chosen, self.ensemble))
 
+    def without_first(self) -> "Decoded":
+        """Also without the columns that only that row has."""
+
+        def trimmed(layout: Layout) -> tuple[Layout, NDArray[np.bool_]]:
+            present = layout.present()[1:]
+            return Layout.of(present[:, (used := present.any(axis=0))]), used
+
+        (layout, used), ensemble = trimmed(self.layout), (trimmed(each)[0] for each in self.ensemble)
+        return Decoded(layout, self.confidence[used], self.residues[1:], ensemble, self.by_embeddings)
+
 
 def distinct_rows(rows: Sequence[Row]) -> tuple[list[Row], list[int]]:
-    """The distinct rows, sorted, and the place of each given row among them; -1 for an empty one."""
+    """The last of each distinct row, sorted, and the place of each given row among them; -1 for an empty one."""
     keys = [row.codes.tobytes() for row in rows]
     by_key = dict(zip(keys, rows, strict=True))
     place_of = {key: place for place, key in enumerate(sorted(by_key.keys() - {b""}))}

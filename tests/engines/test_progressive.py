@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,8 +7,10 @@ from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
 from betaalign_plugin.engines import guide_tree
+from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree
 from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.similarity import Similarity
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.scoring import correct_columns, score
@@ -32,6 +36,20 @@ def test_independent_insertions_keep_separate_columns(aligned, letters, mutated)
         sequences[row] = sequences[row][:40] + insertion + sequences[row][40:]
     alignment = aligned(sequences)
     assert np.bincount(alignment.layout.present().sum(axis=0))[[1, 60]].tolist() == [10, 80]
+
+
+def test_an_outgroup_is_the_nearest_leaf_of_the_sister():
+    tree = GuideTree([(0, 1), (2, 3), (6, 4), (5, 7)])
+    assert [tree.outgroup(node) for node in (5, 6, 7)] == [4, 4, 0]
+
+
+def test_doubt_about_an_outgroup_does_not_count(letters):
+    start, end = letters(40) + "C", "C" + letters(40)
+    texts = start + "A" * 7 + end, start + "A" * 8 + end, "T" + start + "A" * 8 + end
+    other, *rows = (Row(NUCLEOTIDE.encode(text)) for text in texts)
+    decoder = Decoder([load_model("nucleotide")])
+    member, outgroup = (decoder([replace(other, is_outgroup=flag), *rows]).without_first() for flag in (False, True))
+    assert member.confidence[42:50].min() < 0.5 and outgroup.confidence[42:50].min() > 0.85
 
 
 def test_unrelated_insertions_are_packed_only_past_the_limit_and_with_a_warning(letters, mutated, monkeypatch):

@@ -35,6 +35,10 @@ class Graph:
         order = before.sum(axis=1).argsort(kind="stable")
         return cls(before[order], np.concatenate([graph.present for graph in graphs])[order]), order
 
+    def among(self, rows: Sequence[bool]) -> Self:
+        """The same edges, of which some may now be empty."""
+        return self if all(rows) else type(self)(self.before[:, rows], self.present[:, rows])
+
     @cached_property
     def places(self) -> Index:
         """Edges by rows: the position of the letter, or GAP."""

@@ -75,11 +75,12 @@ class Decoder:
             own = embeddings[number] if embeddings else []
             proposals.append(self._propose(model, family, own, self.seed + number, share, threads))
         graph, origins = Graph.joined([proposal.graph for proposal in proposals])
-        _, column_of = graph.columns
+        ingroup = graph.among([not row.is_outgroup for row in family])
+        _, column_of = ingroup.columns
         verdicts = np.concatenate([proposal.verdicts for proposal in proposals])[origins] / len(proposals)
         bonuses = np.concatenate([proposal.bonuses for proposal in proposals])[origins]
-        probability = np.bincount(column_of, verdicts).astype(float)[column_of]
-        path = graph.heaviest_path(probability - _COLUMN_TOLL + bonuses)
+        probability = np.minimum(np.bincount(column_of, verdicts), 1.0)[column_of]
+        path = graph.heaviest_path((probability - _COLUMN_TOLL) * ingroup.present.any(axis=1) + bonuses)
         ensemble = [layout for proposal in proposals for layout in proposal.ensemble]
         by_embeddings = any(proposal.by_embeddings for proposal in proposals)
         present, confidence, fit = graph.present[path].T, probability[path], proposals[0].fit
