@@ -3,6 +3,7 @@
 Biopython's writers need the whole alignment as objects, and cut or merge some names, so rows are written here.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -24,6 +25,7 @@ _CLUSTAL_WIDTH = 60
 _HELD_CELLS = 1 << 25  # of a format that comes back to each row
 _FASTTREE_LINE, _PHYLIP_WIDTH = 4998, 4000  # the longest line that FastTree reads whole, and a block that fits it
 _NEXUS_WIDTH = 99_000  # MrBayes takes words of up to 99,990 characters
+_INNER_STOP = re.compile(r"(?:...)*?[TU]A[AG]-*[^-]", re.IGNORECASE)  # TGA is no stop in mitochondria
 _DASH = ord("-")
 _UPPER, _LOWER = (
     np.frombuffer(table, np.uint8)
@@ -92,7 +94,7 @@ def write_alignment(
         case Format.STOCKHOLM:
             write_stockholm(stream, alignment, warn)
         case Format.PHYLIP:
-            _write_phylip(stream, alignment, codons, warn)
+            _write_phylip(stream, alignment, codons or alphabet is PROTEIN, warn)
         case Format.NEXUS:
             _write_nexus(stream, alignment, alphabet, warn)
 
@@ -177,19 +179,25 @@ def _blocks(alignment: AlignedRows, width: int) -> Iterator[tuple[int, Iterable[
             yield start + offset, [row[offset : offset + width] for row in held]
 
 
-def _write_phylip(stream: TextIO, alignment: AlignedRows, codons: bool, warn: Warn) -> None:
+def _write_phylip(stream: TextIO, alignment: AlignedRows, is_for_codeml: bool, warn: Warn) -> None:
     """No layout of wide rows suits both FastTree and PAML, whose mark for blocks RAxML and Biopython refuse."""
     width, names = alignment.width, _padded(PHYLIP_NAMES.names(list(alignment.headers()), warn))
     is_wide = max(len(name.encode()) for name in names) + width > _FASTTREE_LINE
-    if is_wide and codons:
-        warn("each PHYLIP row is one line, as codeml needs; that is too long for FastTree, so give it FASTA")
-    elif is_wide:
+    in_blocks = is_wide and not (is_for_codeml or _looks_like_genes(alignment))
+    if in_blocks:
         warn("the PHYLIP rows are in blocks, as FastTree needs; for PAML, add ' I' to the first line")
+    elif is_wide:
+        warn("each PHYLIP row is one line, as codeml needs; that is too long for FastTree, so give it FASTA")
     stream.write(f"{len(names)} {width}\n")
-    for start, rows in _blocks(alignment, _PHYLIP_WIDTH if is_wide and not codons else width):
+    for start, rows in _blocks(alignment, _PHYLIP_WIDTH if in_blocks else width):
         if start:
             stream.write("\n")
         _write_rows(stream, [" " * len(names[0])] * len(names) if start else names, rows)
+
+
+def _looks_like_genes(alignment: AlignedRows) -> bool:
+    starts = any(codon.upper() in ("ATG", "AUG") for codon in alignment.rows(0, 3))
+    return starts and alignment.width % 3 == 0 and not any(map(_INNER_STOP.match, alignment.rows()))
 
 
 def _write_nexus(stream: TextIO, alignment: AlignedRows, alphabet: Alphabet, warn: Warn) -> None:

@@ -174,7 +174,7 @@ def awkward(format, kind, width=60, codons=False):
     """Rows that differ, the first of which has every letter."""
     (alphabet, letters), rng = EVERY_LETTER[kind], random.Random(0)
     states = "ACG" if alphabet is NUCLEOTIDE else alphabet.states
-    root = rng.choices(states, k=width)
+    root = [*"ATG", *rng.choices(states, k=width - 3)]
     rows = ["".join(rng.choice(states) if rng.random() < 0.2 else own for own in root) for _ in AWKWARD_NAMES]
     rows[0] = letters + rows[0][len(letters) :]
     return written(format, AWKWARD_NAMES, rows, alphabet, codons=codons)
@@ -209,27 +209,33 @@ def test_nexus_that_is_wider_than_a_word_of_mrbayes(write):
 
 @pytest.mark.parametrize(
     ("kind", "width", "codons"),
-    [("dna", 60, False), ("rna", 60, True), ("protein", 4800, False), ("dna", 6000, True), ("dna", 6000, False)],
+    [("dna", 60, False), ("rna", 60, True), ("protein", 6000, False), ("dna", 6000, True), ("dna", 6000, False)],
 )
 def test_codeml_and_raxml_read_phylip(write, kind, width, codons):
     text = awkward(Format.PHYLIP, kind, width, codons)
     read_by_biopython_and_us(write("in.phy", text), Format.PHYLIP, width)
     model, seqtype = ("PROTCATLG", 2) if kind == "protein" else ("GTRCAT", 1)
     assert "can be read by RAxML" in run("raxmlHPC", "-f", "c", "-m", model, "-s", "in.phy", "-n", "check")
-    if width > 5000 and not codons:  # as the warning says
-        write("in.phy", text.replace("\n", " I\n", 1))
     fixed = "model = 0\nfix_omega = 1\nomega = 1\nfix_kappa = 1\nkappa = 2\nrunmode = -2\n"
     write("codeml.ctl", f"seqfile = in.phy\noutfile = out\nseqtype = {seqtype}\n{fixed}")
     assert "Enter" not in run("codeml")
     assert re.search(r"ns = +11\s", Path("out").read_text(errors="replace"))
 
 
-@pytest.mark.parametrize(("codons", "lines", "program"), [(True, 5, "too long for FastTree"), (False, 15, "for PAML")])
-def test_wide_phylip_warns_of_the_program_that_it_does_not_suit(codons, lines, program):
+@pytest.mark.parametrize(
+    ("ending", "codons", "lines", "program"),
+    [
+        ("taa---", False, 5, "too long for FastTree"),
+        ("ATAAGG", False, 5, "too long for FastTree"),
+        ("TAGGGG", True, 5, "too long for FastTree"),  # as in ciliates
+        ("uag--G", False, 10, "for PAML"),
+        ("G", False, 10, "for PAML"),
+    ],
+)
+def test_wide_phylip_suits_codeml_if_it_is_codons_and_warns_of_the_other_program(ending, codons, lines, program):
     warnings = []
-    assert (
-        written(Format.PHYLIP, rows=[row * 100 for row in DNA], warnings=warnings, codons=codons).count("\n") == lines
-    )
+    text = written(Format.PHYLIP, rows=["ATG" * 2000 + ending] * 4, warnings=warnings, codons=codons)
+    assert text.count("\n") == lines
     assert [program in warning for warning in warnings] == [True]
 
 
