@@ -14,7 +14,7 @@ from betaalign_plugin.adding.chunks import Chunk
 from betaalign_plugin.adding.insertions import with_own_columns
 from betaalign_plugin.adding.stream import Placing
 from betaalign_plugin.alignment import Layout, as_bytes
-from betaalign_plugin.alignment.blocks import Block, Slots
+from betaalign_plugin.alignment.blocks import Block, Slots, runs_of
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes
@@ -137,10 +137,8 @@ def _key(row: Row) -> tuple[bytes, tuple[int, ...]]:
 def _slots(columns: Columns, lengths: NDArray[np.int32], width: int) -> Slots:
     """An insertion follows the matched residue before it, or else leads up to the first."""
     slots, ends = 2 * columns + 1, lengths.cumsum()
-    inserted = np.flatnonzero(columns == INSERTED)
-    owners = ends.searchsorted(inserted, "right")
-    begins = np.flatnonzero((np.diff(inserted, prepend=-2) > 1) | (np.diff(owners, prepend=-1) > 0))
-    firsts, counts, owners = inserted[begins], np.diff(begins, append=len(inserted)), owners[begins]
+    firsts, counts = runs_of(inserted := columns == INSERTED, ends)
+    owners = ends.searchsorted(firsts, "right")
     before = np.where(firsts + counts < ends[owners], columns.take(firsts + counts, mode="clip"), width)
     slots[inserted] = 2 * np.where(firsts > (ends - lengths)[owners], columns[firsts - 1] + 1, before).repeat(counts)
     return slots

@@ -45,16 +45,8 @@ class Block:
     def residues_before(self, letters: Ints) -> Ints:
         return letters - np.flatnonzero(self.letters == DASH).searchsorted(letters)
 
-    def runs(self, chosen: NDArray[np.bool_], labels: Callable[[Ints], NDArray[np.integer]]) -> tuple[Ints, Ints]:
-        """The first residue and the length of each run of chosen residues that have one row and one label."""
-        residues = np.flatnonzero(chosen)
-        begins = (np.diff(residues, prepend=-2) > 1) | np.isin(residues, self.starts)
-        begins |= np.diff(labels(residues), prepend=-1) != 0
-        firsts = np.flatnonzero(begins)
-        return residues[firsts], np.diff(firsts, append=len(residues))
-
     def insertions(self, path: int) -> tuple[Ints, Ints]:
-        return self.runs(self.slots[path] & 1 == 0, self.slots[path].take)
+        return runs_of(self.slots[path] & 1 == 0, self.starts, self.slots[path].take)
 
     def kinds(self, path: int, firsts: Ints, lengths: Ints) -> Iterator[Kind]:
         for slot, first, length in zip(
@@ -76,6 +68,16 @@ class Block:
     @staticmethod
     def _ramp(count: int) -> Slots:
         return np.arange(0, 2 * count, 2, dtype=np.int32)
+
+
+def runs_of(
+    chosen: NDArray[np.bool_], starts: NDArray[np.integer], labels: Callable[[Ints], NDArray[Any]] = np.zeros_like
+) -> tuple[Ints, Ints]:
+    """In rows end to end, the first residue and the length of each run of chosen ones with one row and one label."""
+    residues = np.flatnonzero(chosen)
+    begins = (np.diff(residues, prepend=-2) > 1) | np.isin(residues, starts)
+    firsts = np.flatnonzero(begins | (np.diff(labels(residues), prepend=-1) != 0))
+    return residues[firsts], np.diff(firsts, append=len(residues))
 
 
 def _run_lengths(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]:

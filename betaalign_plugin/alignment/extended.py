@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from betaalign_plugin.alignment.blocks import Block, Census, Ints, Room
+from betaalign_plugin.alignment.blocks import Block, Census, Ints, Room, runs_of
 from betaalign_plugin.alignment.confidence import ColumnScores, Floats, ResidueScores, Singles, Tally
 from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.reference import DASH, Letters, Reference
@@ -88,7 +88,9 @@ class Extended:
 
     def insertions(self, block: Block) -> Iterator[Insertion]:
         slots, passed = block.slots[0], self._passed
-        firsts, lengths = block.runs(~self._census.given.take(slots), lambda residues: passed[slots[residues]])
+        firsts, lengths = runs_of(
+            ~self._census.given.take(slots), block.starts, lambda residues: passed[slots[residues]]
+        )
         rows = block.starts.searchsorted(firsts, "right") - 1
         starts = block.residues_before(firsts) - block.residues_before(block.starts)[rows]
         for row, start, first, length in np.transpose([rows, starts, firsts, lengths]).tolist():

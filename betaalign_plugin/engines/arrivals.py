@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from betaalign_plugin.alignment.blocks import LIKELY_SHARED, LONG
+from betaalign_plugin.alignment.blocks import LIKELY_SHARED, LONG, runs_of
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.engines.draft import INSERTED, Batch, Draft
 from betaalign_plugin.engines.placement import Matches, Placements
@@ -38,10 +38,8 @@ class Arrivals(NamedTuple):
 
 def _insertions(batch: Batch, rows: Sequence[Row], width: int) -> Ints:
     """Inserted residues stay beside the matched ones that they adjoin, so a break in a row may part them."""
-    columns, inserted = batch.columns, np.flatnonzero(batch.columns == INSERTED)
-    begins = np.flatnonzero((np.diff(inserted, prepend=-2) > 1) | np.isin(inserted, batch.starts))
-    starts = inserted[begins]
-    stops, owners = starts + np.diff(begins, append=len(inserted)), batch.owners(starts)
+    columns, (starts, lengths) = batch.columns, runs_of(batch.columns == INSERTED, batch.starts)
+    stops, owners = starts + lengths, batch.owners(starts)
     is_first, is_last = starts == batch.starts[owners], stops == batch.starts[owners + 1]
     cursors = np.array(
         [start + at for start, row in zip(batch.starts, batch.rows, strict=False) for at in (0, *rows[row].breaks)]

@@ -31,7 +31,7 @@ struct PairHmms {
 
     std::vector<RowTables> tables() const { return {sequences.begin(), sequences.end()}; }
 
-    // Starting a thread costs more than a short family does, and each thread holds 16 bytes for every cell of a pair.
+    // Starting a thread costs more than a short family does, and each thread holds the tables of a whole pair.
     int useful_threads(int threads) const {
         double all = 0, largest = 1;
         for (auto& pair : pairs) {
