@@ -1,6 +1,7 @@
 """How much input is taken. Readers check as they go, so a huge file is refused before it is held."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from betaalign_plugin.errors import LimitError, record_label
 
@@ -16,12 +17,12 @@ class Limits:
     length: int  # letters in one record
     letters: int  # letters in all records
 
-    @property
+    @cached_property
     def line(self) -> int:
         """Bytes in one line, and columns in one row."""
         return 32 * _MEBIBYTE + self.length
 
-    @property
+    @cached_property
     def headers(self) -> int:
         """Bytes that all headers may take."""
         return 32 * _MEBIBYTE + _TEXT_PER_ROW * self.rows
