@@ -23,7 +23,7 @@ class Aligner:
         self.engine = _engine_for(options)
 
     def align(self, records: Sequence[Record], request: Request = _PLAIN, warn: Warn = ignore) -> Result:
-        return self.engine.align(self.intake(records, warn), request, warn)
+        return self.engine.align(self.intake(records, warn, request.work), request, warn)
 
     def standard_engine(self, job: str) -> StandardEngine:
         if not isinstance(self.engine, StandardEngine):

@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[str, int, int], object]  # a stage's name, its steps done, and its steps in all
 _LARGEST_CHUNK = 8
+_TASKS_PER_FORK = 8  # or more, to pay for it
 _START_METHOD = "fork" if sys.platform == "linux" else "spawn"  # macOS's own libraries do not survive a fork
 _CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
@@ -31,12 +32,19 @@ def unreported(_stage: str, _done: int, _total: int) -> None:
 class Work:
     threads: int = 1
     progress: Progress = unreported
+    may_fork: bool = False  # only in a process of our own, as another program's threads may hold locks
 
-    def map(self, task: Callable[[Item, "Work"], Result], items: Sequence[Item]) -> Iterator[Result]:
+    def map(self, task: Callable[[Item, "Work"], Result], items: Sequence[Item]) -> Generator[Result]:
         """Results in order. Each task gets the threads that there are no items for."""
         workers = max(min(self.threads, len(items)), 1)
         share = Work(self.threads // workers)
         return threaded_map(lambda item: task(item, share), items, workers, len(items))
+
+    def map_in_processes(self, task: Callable[[Item, "Work"], Result], items: Sequence[Item]) -> Generator[Result]:
+        """Like `map`, for tasks that change nothing, and spend so much time in Python that threads would queue."""
+        if not (self.may_fork and _START_METHOD == "fork" and len(items) >= _TASKS_PER_FORK * self.threads):
+            return self.map(task, items)
+        return process_map(lambda item: task(item, Work()), items, self.threads)
 
     def stage(self, name: str, task: Callable[[Item, "Work"], Result], items: Sequence[Item]) -> list[Result]:
         results = []
@@ -44,6 +52,9 @@ class Work:
             results.append(result)
             self.progress(name, len(results), len(items))
         return results
+
+
+ONE_THREAD = Work()
 
 
 def available_cores() -> int:
@@ -68,7 +79,7 @@ def _quotas() -> Iterator[int]:
                 yield math.ceil(int(quota) / int(period))
 
 
-def threaded_map(task: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int) -> Iterator[Result]:
+def threaded_map(task: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int) -> Generator[Result]:
     """Results in order. At most `ahead` items are taken beyond the one whose result is awaited."""
     if threads == 1:
         yield from map(task, items)
@@ -87,7 +98,7 @@ def threaded_map(task: Callable[[Item], Result], items: Iterable[Item], threads:
         pool.shutdown(cancel_futures=True)
 
 
-def process_map(task: Callable[[str], Result], items: Iterable[str], workers: int) -> Generator[Result]:
+def process_map(task: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Generator[Result]:
     """Results in order, for jobs that spend much of their time in Python.
 
     On Linux the workers share what the task has loaded. Elsewhere each gets it by pickle.
@@ -100,7 +111,7 @@ def process_map(task: Callable[[str], Result], items: Iterable[str], workers: in
     items = list(items)
     size = min(1 + len(items) // (32 * workers), _LARGEST_CHUNK)
     starts = range(0, len(items), size)
-    waiting, running, done = deque(starts), dict[Any, int](), dict[int, list[Result]]()
+    waiting, running, done = deque(starts), dict[Any, int](), dict[int, list[Result] | Exception]()
     with _workers(task, workers) as idle:
         for start in starts:
             try:
@@ -113,11 +124,13 @@ def process_map(task: Callable[[str], Result], items: Iterable[str], workers: in
                     idle += answered
             except (EOFError, OSError) as error:
                 raise BetaAlignError("a worker was killed, perhaps for its memory; try fewer `threads`") from error
-            yield from done.pop(start)
+            if isinstance(results := done.pop(start), Exception):
+                raise results
+            yield from results
 
 
 @contextmanager
-def _workers(task: Callable[[str], object], count: int) -> Iterator[list[Any]]:
+def _workers(task: Callable[[Any], object], count: int) -> Iterator[list[Any]]:
     """A pipe to each. Python's pools will not do: their threads can fail or hang as workers end, or memory does."""
     import multiprocessing
 
@@ -147,7 +160,7 @@ def _workers(task: Callable[[str], object], count: int) -> Iterator[list[Any]]:
                     pipe.close()
 
 
-def _serve(task: Callable[[str], object], pipe: Any) -> None:
+def _serve(task: Callable[[Any], object], pipe: Any) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     for number in (signal.SIGINT, signal.SIGHUP):  # the parent ends its workers
         signal.signal(number, signal.SIG_IGN)
@@ -156,7 +169,11 @@ def _serve(task: Callable[[str], object], pipe: Any) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING)
     with suppress(EOFError, ConnectionError):  # the parent is gone
         while True:
-            pipe.send(list(map(task, pipe.recv())))
+            items = pipe.recv()
+            try:
+                pipe.send(list(map(task, items)))
+            except (BetaAlignError, MemoryError) as error:
+                pipe.send(error)
 
 
 def _end_with_parent() -> None:

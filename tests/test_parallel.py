@@ -45,3 +45,17 @@ def test_processes_answer_in_order():
 def test_a_worker_that_dies_is_reported():
     with pytest.raises(BetaAlignError, match="a worker was killed"):
         list(parallel.process_map(os._exit, [1, 1], 2))
+
+
+def test_an_error_in_a_worker_is_raised_here():
+    def refuse(item):
+        raise BetaAlignError(f"no {item}")
+
+    with pytest.raises(BetaAlignError, match="no 1"):
+        list(parallel.process_map(refuse, [1, 2], 2))
+
+
+@pytest.mark.parametrize(("may_fork", "tasks", "forks"), [(True, 16, True), (True, 15, False), (False, 99, False)])
+def test_work_forks_only_where_it_may_and_that_pays(may_fork, tasks, forks):
+    processes = set(parallel.Work(2, may_fork=may_fork).map_in_processes(lambda *_: os.getpid(), range(tasks)))
+    assert (os.getpid() not in processes) == forks

@@ -64,6 +64,7 @@ def run_family(task: Task, job: Job, threads: int, bar: bool) -> Outcome:
     notes: list[str] = []
     with ExitStack() as stack:
         with console.progress_bars(bar) as progress:
-            product = stack.enter_context(task(job, Work(threads, progress), notes.append))
+            work = Work(threads, progress, job.aligner.engine.may_fork)
+            product = stack.enter_context(task(job, work, notes.append))
         with located(input_name(job.inputs.sequences), InputError):
             return job.outputs.write(job.inputs.name, product, notes)

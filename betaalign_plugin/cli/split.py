@@ -58,8 +58,8 @@ def split(
         records = read_records(source, LIMITS, notes.append)
         given_tree = read_tree(tree, records, LIMITS) if tree else None
         with located(input_name(source)), console.progress_bars(not quiet and sys.stderr.isatty()) as progress:
-            family = aligner.intake(records, notes.append)
-            job = engine.job(family, Work(threads or available_cores(), progress))
+            work = Work(threads or available_cores(), progress)
+            job = engine.job(family := aligner.intake(records, notes.append, work), work)
             manifest = plan_job(family, job, settings, parts, given_tree)
     with unwinding():
         count = write_job(manifest, output)

@@ -1,5 +1,6 @@
 """Place rows of a backbone again, against the others, and compare that with where it stands."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -38,16 +39,24 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
         for row in np.intersect1d(rows, placer.plan.vouched_for).tolist()
         if _is_smooth(draft.columns[row], placer.rows[row].codes, usual, shares, positions)
     ]
-    doubt, misplaced, bits = np.zeros(draft.width), [], {}
+    doubt, misplaced, bits = np.zeros(draft.width), [], dict[int, float]()
     certainty = dict(draft.certainty)
-    for found in placer.place(draft, np.setdiff1d(rows, smooth)):
-        own, bits[found.row] = draft.columns[found.row], found.bits
-        residues, places, probabilities = found.matches()
-        stands = own[residues]
+
+    def far_and_astray(stands: Columns, places: Columns) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         far = np.abs(positions[places] - positions[stands]) > _FAR
-        strays = unmet[places] & (depth[stands] <= depth[places]) & (places != stands)
-        if not (elsewhere := far | strays).any():
-            continue
+        return far, unmet[places] & (depth[stands] <= depth[places]) & (places != stands)
+
+    def suspects() -> Iterator[Placement]:
+        for found in placer.in_batches(draft, np.setdiff1d(rows, smooth)):
+            bits.update(zip(found.rows.tolist(), found.bits.tolist(), strict=True))
+            residues, places, _ = found.matches()
+            elsewhere = np.logical_or(*far_and_astray(found.batch.gathered(draft.columns)[residues], places))
+            yield from found.of(np.flatnonzero(np.bincount(found.batch.owners(residues[elsewhere]))).tolist())
+
+    for found in suspects():
+        own, (residues, places, probabilities) = draft.columns[found.row], found.matches()
+        far, strays = far_and_astray(own[residues], places)
+        elsewhere = far | strays
         joining = np.bincount(residues[strays], probabilities[strays])  # any of several copies of an insertion
         objects = (probabilities[far] > _SURE).sum() >= _MISPLACED or (joining > _SURE).sum() >= _STRAYS
         if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts) >= _GAIN:

@@ -1,7 +1,7 @@
 """Align single sequences to a profile of an alignment, weighted towards their relatives (as in UPP and WITCH)."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -50,13 +50,10 @@ class Matches(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
-    row: int
+class _Posteriors:
     columns: Columns  # of each residue, or INSERTED
     posterior: Singles  # of that
     rivals: Matches  # the posteriors of residues in other columns
-    bits: float  # the log odds of homology
-    related: bool  # whether the profile, or its closest relative alone, shows homology
 
     def matches(self) -> Matches:
         """The chosen ones and their rivals."""
@@ -70,32 +67,34 @@ class Placement:
 
 
 @dataclass(frozen=True, eq=False)
-class Placements:
+class Placement(_Posteriors):
+    row: int
+    bits: float  # the log odds of homology
+    related: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Placements(_Posteriors):
     """Of a batch. Arrays with a value for each residue hold the rows end to end."""
 
     rows: Ints
     starts: Ints  # of each row, and the end of the last
-    columns: Columns
-    posterior: Singles
-    certainty: Singles  # which also has the doubts of the row's relatives
-    rivals: Matches
+    certainty: Singles  # the posterior, with the doubts of the row's relatives
     bits: Floats
     relatives: Ints  # the closest
-    related: NDArray[np.bool_]
+    related: NDArray[np.bool_]  # whether the profile, or its closest relative alone, shows homology
 
     def __iter__(self) -> Iterator[Placement]:
-        entries = np.append(0, np.bincount(self.batch.owners(self.rivals.residues), minlength=len(self.rows)).cumsum())
-        for number, row in enumerate(self.rows.tolist()):
+        return self.of(range(len(self.rows)))
+
+    def of(self, numbers: Iterable[int]) -> Iterator[Placement]:
+        residues, columns, probabilities = self.rivals
+        entries = np.append(0, np.bincount(self.batch.owners(residues), minlength=len(self.rows)).cumsum())
+        for number in numbers:
             own, listed = slice(*self.starts[number : number + 2]), slice(*entries[number : number + 2])
-            residues, columns, probabilities = self.rivals
-            yield Placement(
-                row,
-                self.columns[own],
-                self.posterior[own],
-                Matches(residues[listed] - np.int32(own.start), columns[listed], probabilities[listed]),
-                self.bits[number],
-                self.related[number],
-            )
+            rivals = Matches(residues[listed] - np.int32(own.start), columns[listed], probabilities[listed])
+            row, bits, related = int(self.rows[number]), self.bits[number], self.related[number]
+            yield Placement(self.columns[own], self.posterior[own], rivals, row, bits, related)
 
     @cached_property
     def batch(self) -> Batch:
@@ -224,12 +223,12 @@ class Profile:
         lengths = placer.similarity.lengths[batch]
         bits = log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0)
         return Placements(
-            batch,
-            np.append(0, lengths.cumsum()),
             self._columns[columns],
             posterior,
-            posterior * inherited,
             Matches(residues, self._columns[places], probabilities),
+            batch,
+            np.append(0, lengths.cumsum()),
+            posterior * inherited,
             bits,
             self._members[relatives[:, 0]],
             (bits >= RELATED_BITS) | (strength >= 1),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,16 +104,19 @@ def align_along(
 
     def merge_node(node: int, share: Work) -> tuple[Merged, dict[int, int]]:
         crown, depths = tree.subtree(node, plan[node])
-        parts = [clades.pop(part) if part in plan else _as_clade(rows[part]) for part in depths]
+        parts = [clades[part] if part in plan else _as_clade(rows[part]) for part in depths]
         outgroup = None if node == tree.root else _as_clade(rows[tree.outgroup(node)]).row
         decoded = align([part.row for part in parts], crown, outgroup, share)
         return merge(parts, list(depths.values()), alphabet, decoded), depths
 
     for height in sorted(levels):
-        for node, (merged, plan[node]) in zip(levels[height], work.map(merge_node, levels[height]), strict=True):
-            clades[node], merges[node] = merged.clade, (merged.layout, merged.agreement)
-            depth_of[node] = merged.clade.depth
-            work.progress("clades", len(merges), len(nodes))
+        with closing(work.map_in_processes(merge_node, levels[height])) as results:
+            for node, (merged, plan[node]) in zip(levels[height], results, strict=True):
+                for part in plan[node]:
+                    clades.pop(part, None)
+                clades[node], merges[node] = merged.clade, (merged.layout, merged.agreement)
+                depth_of[node] = merged.clade.depth
+                work.progress("clades", len(merges), len(nodes))
 
     # From the root down: where each column ends up, and how many of its partners outside its clade are right.
     root = clades[tree.root]

@@ -66,9 +66,10 @@ class Decoded:
     def without_first(self) -> "Decoded":
         """Also without the columns that only that row has."""
 
-        def trimmed(layout: Layout) -> tuple[Layout, NDArray[np.bool_]]:
+        def trimmed(layout: Layout) -> tuple[Layout, NDArray[np.intp]]:
             present = layout.present()[1:]
-            return Layout.of(present[:, (used := present.any(axis=0))]), used
+            used = np.flatnonzero(present.any(axis=0))
+            return Layout.of(present[:, used]), used
 
         (layout, used), ensemble = trimmed(self.layout), (trimmed(each)[0] for each in self.ensemble)
         return Decoded(layout, self.confidence[used], self.residues[1:], ensemble, self.by_embeddings)

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.parallel import ONE_THREAD, Work
 
 _CLEAR = 3.5  # how far shared k-mers must lean to one strand, in standard deviations
 _PANEL = 32  # records that are compared with each other; the rest are compared with these
@@ -43,9 +44,9 @@ class Directions:
     unknown: list[int]  # those with letters, but no relative to tell by
 
 
-def find_directions(sequences: Sequence[Codes], thorough: bool = False) -> Directions:
+def find_directions(sequences: Sequence[Codes], thorough: bool = False, work: Work = ONE_THREAD) -> Directions:
     """Shared k-mers tell the clear cases at little cost. `thorough` settles the others by local alignments."""
-    groups, signs = _group_by_kmers(sequences)
+    groups, signs = _group_by_kmers(sequences, work)
     if all(_fits_as_given(row, sequences, groups, signs) for row in _outvoted(groups, signs)[:_ANCHORS]):
         signs[:] = 1
     if thorough:
@@ -62,7 +63,7 @@ def _outvoted(groups: Ints, signs: Ints) -> list[int]:
     return list(np.flatnonzero(signs * votes[places] < 0).tolist())
 
 
-def _group_by_kmers(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
+def _group_by_kmers(sequences: Sequence[Codes], work: Work) -> tuple[Ints, Ints]:
     """Each record's group of relatives, named by one of them, and its direction in that: 1 or -1."""
     panel = np.array(panel_of(sequences))
     kmers = _Kmers.suiting([len(sequences[row]) for row in panel])
@@ -77,12 +78,15 @@ def _group_by_kmers(sequences: Sequence[Codes]) -> tuple[Ints, Ints]:
 
     others, pools = np.delete(np.arange(len(sequences)), panel), np.unique(pools)
     weights = _roots(((groups[panel] == panel[pools, None]) * signs[panel]).astype(np.float32) @ table)
-    for batch in np.array_split(others, math.ceil(len(others) / _PANEL)):
+
+    def evidence_of(batch: Ints, _: Work) -> NDArray[np.float32]:
         rows, found, strands = kmers.of([sequences[row] for row in batch])
         places = vocabulary.searchsorted(found)
         known = np.append(vocabulary, -1)[places] == found
-        own = _table(rows[known], places[known], strands[known], (len(batch), len(vocabulary)))
-        evidence = _evidence(own, weights)
+        return _evidence(_table(rows[known], places[known], strands[known], (len(batch), len(vocabulary))), weights)
+
+    batches = np.array_split(others, math.ceil(len(others) / _PANEL))
+    for batch, evidence in zip(batches, work.map(evidence_of, batches), strict=True):
         best = np.abs(evidence).argmax(axis=1)
         strongest = evidence[np.arange(len(batch)), best]
         clear = np.abs(strongest) >= _CLEAR

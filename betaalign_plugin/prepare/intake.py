@@ -10,6 +10,7 @@ from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
 from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
 from betaalign_plugin.formats.names import split_header
+from betaalign_plugin.parallel import ONE_THREAD, Work
 from betaalign_plugin.prepare.codons import Genes, GeneticCode
 from betaalign_plugin.prepare.direction import Directions, find_directions, reverse_complement
 from betaalign_plugin.prepare.gene_faults import report_faults
@@ -47,7 +48,7 @@ class Intake:
     adjust_direction: bool = False
     rotate: bool = False
 
-    def __call__(self, records: Sequence[Record], warn: Warn) -> Family:
+    def __call__(self, records: Sequence[Record], warn: Warn, work: Work = ONE_THREAD) -> Family:
         _check_size(records)
         if alphabet := self.alphabet:
             check_letters(records, alphabet)
@@ -58,7 +59,7 @@ class Intake:
             if self.genetic_code:
                 raise InputError("the sequences are protein, but `codon` takes coding DNA or RNA")
             return Family(records, alphabet)
-        found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction)
+        found = find_directions([NUCLEOTIDE.encode(record.letters) for record in records], self.adjust_direction, work)
         advice = ""
         if self.adjust_direction:
             records = _turned(records, found, warn)
@@ -68,7 +69,7 @@ class Intake:
             )
             warn(advice)
         if not self.genetic_code:
-            records = _with_one_start(records, self.rotate, warn)
+            records = _with_one_start(records, self.rotate, warn, work)
         try:
             genes = _genes(records, self.genetic_code, warn) if self.genetic_code else None
         except InputError as error:
@@ -87,8 +88,8 @@ def _turned(records: Sequence[Record], found: Directions, warn: Warn) -> list[Re
     return turned
 
 
-def _with_one_start(records: Sequence[Record], rotate: bool, warn: Warn) -> Sequence[Record]:
-    starts = find_rotations([NUCLEOTIDE.encode(record.letters) for record in records])
+def _with_one_start(records: Sequence[Record], rotate: bool, warn: Warn, work: Work) -> Sequence[Record]:
+    starts = find_rotations([NUCLEOTIDE.encode(record.letters) for record in records], work)
     labels = [f"{record_label(row, records[row].header)} at position {at + 1:,}" for row, at in starts.items()]
     if starts and not rotate:
         warn(f"circular genomes, it seems, that have the others' start inside: {some(labels)}; use `rotate`")

@@ -6,15 +6,17 @@ import numpy as np
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.parallel import ONE_THREAD, Work
 
 _SHORTEST = 100  # bases
 _WHOLE = 0.8  # of the other's length, which each of two whole genomes has
 _SAME_START = 20  # bases apart
 _PROOF = 32  # bases of exact matches across the ends
 _FLANK, _LONGEST_ALIGNED = 10, 3000
+_SHARED_OUT = 5000  # bases, from which a genome is worth handing to a thread
 
 
-def find_rotations(sequences: Sequence[Codes]) -> dict[int, int]:
+def find_rotations(sequences: Sequence[Codes], work: Work) -> dict[int, int]:
     """For each such record, the position that most of the others start at; in a tie, that of the first."""
     lengths = np.array([len(codes) for codes in sequences])
     rising = np.sort(lengths)
@@ -24,7 +26,10 @@ def find_rotations(sequences: Sequence[Codes]) -> dict[int, int]:
     longest = sequences[max(whole, key=lengths.__getitem__, default=0)]
 
     def starts_of(reference: int) -> dict[int, int]:
-        return {row: row != reference and _start_in(sequences[row], sequences[reference], longest) for row in whole}
+        def start_of(row: int, _: Work) -> int:
+            return row != reference and _start_in(sequences[row], sequences[reference], longest)
+
+        return dict(zip(whole, (work if usual > _SHARED_OUT else ONE_THREAD).map(start_of, whole), strict=True))
 
     if len(whole) < 2 or not any((starts := starts_of(whole[0])).values()):
         return {}

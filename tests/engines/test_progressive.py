@@ -8,6 +8,7 @@ from betaalign_plugin.alignment import Record
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
 from betaalign_plugin.engines import guide_tree
 from betaalign_plugin.engines.decoder.search import Decoder
+from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.engines.rows import Row
@@ -27,6 +28,12 @@ def test_a_wide_family_is_accurate_on_any_number_of_threads(aligned, simulated, 
     assert list(one.rows()) == list(two.rows())
     assert score(one, truth).cs > 0.8
     assert one.confidence.mean() == pytest.approx(correct_columns(one, truth).mean(), abs=0.1)
+
+
+def test_processes_give_what_one_thread_does(simulated):
+    records = simulated(rows=200, root_length=60, branch_length=0.03).records
+    one, two = (Aligner().align(records, Request(work=Work(threads, may_fork=True))).alignment for threads in (1, 2))
+    assert list(one.rows()) == list(two.rows()) and (one.confidence == two.confidence).all()
 
 
 def test_independent_insertions_keep_separate_columns(aligned, letters, mutated):

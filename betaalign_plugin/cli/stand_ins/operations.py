@@ -31,7 +31,7 @@ class Operations:
     ) -> None:
         self._given, self._rows = rows, alignable(rows, alphabet) if any_letter else list(rows)
         self._has_odd_letters = self._rows != list(rows)
-        self._alphabet, self._warn, self._work = alphabet, warn, Work(threads)
+        self._alphabet, self._warn, self._work = alphabet, warn, Work(threads, may_fork=True)
         self._turns = turns and alphabet is NUCLEOTIDE
 
     def align(self, by_tree: bool = False, tree: Path | None = None) -> Restored:

@@ -12,7 +12,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Profile
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.pairwise import Fit
-from betaalign_plugin.parallel import Work
+from betaalign_plugin.parallel import ONE_THREAD, Work
 
 # Log weights of pairs of A, C, G, U and a gap: about twice a pair's share of a stack's free energy.
 _PAIRS = np.array(
@@ -29,7 +29,6 @@ _OWN_WEIGHTS = np.where(_PAIRS > 0, np.exp(_PAIRS), 0.02)[:4, :4]
 _FEWEST_COLUMNS, _GLANCE_COLUMNS, _GLANCE_SPAN = 30, 300, 150
 _SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated families
 _SURPRISE_PER_COLUMN = 0.02  # long random families spread more, and long RNA has more to show
-_ALONE = Work()
 _PERIOD, _CODE = 64, 16
 FEATURES = 27 + _CODE
 # Columns near each other have unrelated codes, so two letters' partners have like codes if they share a column.
@@ -73,7 +72,7 @@ def structure_in(family: AlignedRna) -> float:
     return float((folding + min(clustering, 3)) / max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
 
 
-def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = _ALONE) -> list[Table]:
+def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = ONE_THREAD) -> list[Table]:
     """Per row, letters by features: the letter, its own fold, that in the light of the family's, and its column.
 
     The family's fold leaves out the columns that under `least_share` of it has.

@@ -31,9 +31,12 @@ inline void require_shape(const py::array& array, const Shape& shape, const char
 
 template <class T>
 void require_between(const Array<T>& array, double least, double most, const char* message) {
-    require(std::all_of(array.data(), array.data() + array.size(),
-                        [&](T value) { return value >= least && value <= most; }),
-            message);
+    using Bound = std::conditional_t<std::is_integral_v<T>, std::common_type_t<T, int>, T>;
+    const Bound low = least, high = most;
+    const T* values = array.data();
+    int outside = 0;  // counted to the end, so that the loop is vectorised
+    for (py::ssize_t k = 0, size = array.size(); k < size; ++k) outside |= !(values[k] >= low) | !(values[k] <= high);
+    require(!outside, message);
 }
 
 inline bool rises(const std::vector<int>& values) {

@@ -72,16 +72,16 @@ void require_tree(int rows, Links first, Links last) {
 }
 
 template <class Fill>
-py::tuple align_library(Fill fill) {
+py::tuple align_library(int threads, Fill fill) {
     std::vector<float> doubts;
     std::vector<std::vector<int>> places;
     std::vector<std::vector<float>> agreement;
     {
         Unlocked unlocked;
         const Library library = fill();
-        LibraryAlignment alignment(library);
+        LibraryAlignment alignment(library, threads);
         doubts = alignment.doubts();
-        agreement = alignment.agreement();
+        agreement = alignment.agreement(threads);
         places = std::move(alignment.places);
     }
     return py::make_tuple(arrays_of(places), array_of(doubts), arrays_of(agreement));
@@ -93,8 +93,9 @@ py::tuple align_by_consistency(const PairHmms& family, const Array<float>& weigh
     require_between(weights, 1e-6, 1, "weights out of range");
     require(int(family.pairs.size()) >= rows - 1, "each join needs a pair");
     require_tree(rows, family.pairs.end() - (rows - 1), family.pairs.end());
-    return align_library(
-        [&, row_weights = vector_of(weights)] { return consistency_library(family, row_weights, threads); });
+    return align_library(family.useful_threads(threads), [&, row_weights = vector_of(weights)] {
+        return consistency_library(family, row_weights, threads);
+    });
 }
 
 py::tuple align_by_witnesses(const std::vector<Array<int32_t>>& witnesses, const std::vector<Array<float>>& masses,
@@ -118,7 +119,7 @@ py::tuple align_by_witnesses(const std::vector<Array<int32_t>>& witnesses, const
             library.witnesses = std::max(library.witnesses, entry.place + 1);
         }
     }
-    return align_library([&] { return std::move(library); });
+    return align_library(1, [&] { return std::move(library); });
 }
 
 Array<int32_t> chain_of(const Array<int32_t>& mine, const Array<int32_t>& yours, const Array<float>& weights) {

@@ -24,6 +24,7 @@ inline std::vector<std::vector<Match>> align_pairs(const PairHmms& family, int t
         hmm.run<MATCHES>(tables[pair.a], tables[pair.b], family.model(pair), [&](const Diagonal& diagonal, auto lanes) {
             add_matches(diagonal, a, b, matches[index], lanes);
         });
+        matches[index].shrink_to_fit();
     });
     for (int index = 0; index < int(matches.size()); ++index) {
         if (first_of[index] == index) continue;
@@ -50,24 +51,30 @@ inline Library consistency_library(const PairHmms& family, const std::vector<flo
     std::vector<std::vector<Match>> matches = align_pairs(family, threads);
     Library library;
     library.negligible = 1e-3f;
-    for (int row = 0; row < family.rows(); ++row) {
-        library.rows.push_back({std::vector<Testimony>(family.length(row)), weights[row]});
-        for (Testimony& letter : library.rows.back().letters) letter.reserve(2 * matches.size() / family.rows());
-    }
-    std::vector<int> starts(family.rows(), -1);  // of each member among the witnesses
+    std::vector<int> starts(family.rows(), -1);  // of each intermediate among the witnesses
+    std::vector<std::vector<int>> pairs_of(family.rows());
     for (size_t index = 0; index < matches.size(); ++index) {
         const int a = family.pairs[index].a, b = family.pairs[index].b;
         if (index + family.rows() > matches.size()) {
             library.links.push_back({a, b, std::move(matches[index])});
             continue;
         }
-        if (starts[b] < 0) {
-            starts[b] = std::exchange(library.witnesses, library.witnesses + family.length(b));
-            for (int i = 0; i < family.length(b); ++i) library.rows[b].letters[i].push_back({starts[b] + i, 1});
-        }
-        for (auto [i, j, probability] : std::exchange(matches[index], {}))
-            library.rows[a].letters[i].push_back({starts[b] + j, probability});
+        if (starts[b] < 0) starts[b] = std::exchange(library.witnesses, library.witnesses + family.length(b));
+        pairs_of[a].push_back(index);
     }
+    library.rows.resize(family.rows());
+    parallel_for<std::vector<int>>(family.rows(), threads, [&](std::vector<int>& left, int row) {
+        const bool is_witness = starts[row] >= 0;
+        left.assign(family.length(row), is_witness);
+        for (int index : pairs_of[row])
+            for (const Match& match : matches[index]) ++left[match.mine];
+        std::vector<Testimony> letters(left.begin(), left.end());
+        for (int index : pairs_of[row])
+            for (auto [i, j, probability] : std::exchange(matches[index], {}))
+                letters[i][--left[i]] = {starts[family.pairs[index].b] + j, probability};
+        for (int i = 0; i < family.length(row) && is_witness; ++i) letters[i][0] = {starts[row] + i, 1};
+        library.rows[row] = {std::move(letters), weights[row]};
+    });
     return library;
 }
 

@@ -8,6 +8,7 @@
 
 #include "hmm/posteriors.hpp"
 #include "intrinsics.hpp"
+#include "parallel.hpp"
 
 namespace betaalign {
 
@@ -39,27 +40,15 @@ class LibraryAlignment {
 public:
     std::vector<std::vector<int>> places;  // of each row's letters, among its group's columns
 
-    explicit LibraryAlignment(const Library& library) : library(library), pooled(library.witnesses) {
-        std::vector<Group> groups;
-        for (auto& [letters, weight] : library.rows) {
-            groups.push_back({std::vector<Column>(letters.size()), {int(groups.size())}, weight});
-            for (size_t i = 0; i < letters.size(); ++i) {
-                Column& column = groups.back().columns[i];
-                column.entries.reserve(letters[i].size());
-                for (auto [witness, mass] : letters[i]) column.add(witness, weight * mass);
-            }
-            places.emplace_back(letters.size());
-            std::iota(places.back().begin(), places.back().end(), 0);
-        }
-        std::vector<int> group_of(groups.size());
-        std::iota(group_of.begin(), group_of.end(), 0);
-        for (auto& link : library.links) {
-            int a = group_of[link.a], b = group_of[link.b];
-            Group joined = join(std::exchange(groups[a], {}), std::exchange(groups[b], {}), link);
-            for (int row : joined.rows) group_of[row] = a;
-            groups[a] = std::move(joined);
-        }
-        columns = std::move(groups[group_of[0]].columns);
+    LibraryAlignment(const Library& library, int threads) : places(library.rows.size()), library(library) {
+        std::vector<Group> groups(library.rows.size());
+        for (const std::vector<Join>& level : levels())
+            parallel_for<Scratch>(level.size(), threads, [&](Scratch& scratch, int number) {
+                const auto [a, b, link] = level[number];
+                auto take = [&](int row) { return places[row].empty() ? leaf(row) : std::exchange(groups[row], {}); };
+                groups[std::min(a, b)] = join(take(a), take(b), *link, scratch);
+            });
+        columns = groups.size() > 1 ? std::move(groups[0].columns) : leaf(0).columns;
     }
 
     // Each column's sum of squared log doubts.
@@ -70,14 +59,15 @@ public:
     }
 
     // For each letter of each row, the overlap of its testimony with that of the rest of its column (as in TCS).
-    std::vector<std::vector<float>> agreement() {
+    std::vector<std::vector<float>> agreement(int threads) const {
         std::vector<std::vector<std::pair<int, int>>> holders(columns.size());
         std::vector<std::vector<float>> overlaps;
         for (size_t row = 0; row < places.size(); ++row) {
             overlaps.emplace_back(places[row].size());
             for (size_t i = 0; i < places[row].size(); ++i) holders[places[row][i]].push_back({row, i});
         }
-        for (size_t place = 0; place < columns.size(); ++place) {
+        parallel_for<std::vector<float>>(columns.size(), threads, [&](std::vector<float>& pooled, int place) {
+            pooled.resize(library.witnesses);
             float held = 0;
             for (auto [row, i] : holders[place]) held += library.rows[row].weight;
             for (auto [witness, mass] : columns[place].entries) pooled[witness] = mass;
@@ -94,7 +84,7 @@ public:
                 overlaps[row][i] = is_alone ? 1 / (1 + mine) : std::min(2 * both / (mine + yours + 1e-3f), 1.f);
             }
             for (auto& entry : columns[place].entries) pooled[entry.place] = 0;
-        }
+        });
         return overlaps;
     }
 
@@ -104,26 +94,59 @@ private:
     struct Column {
         Testimony entries;
         float mass = 0, doubt = 0;
-
-        void add(int witness, float more) {
-            entries.push_back({witness, more});
-            mass += more;
-        }
     };
     struct Group {
         std::vector<Column> columns;
         std::vector<int> rows;
         float weight;
     };
+    struct Join {
+        int a, b;  // the first row of either group
+        const Library::Link* link;
+    };
+    struct Scratch {
+        std::vector<float> pooled;  // by witness; zero between uses
+        std::vector<Entry> by_witness;
+        std::vector<int> starts;  // of each witness in that
+    };
 
     const Library& library;
     std::vector<Column> columns;
-    std::vector<float> pooled;  // by witness; zero between uses
-    std::vector<Entry> by_witness;
-    std::vector<int> starts;  // of each witness in that
+
+    // The joins of a level wait only for those of the levels before it.
+    std::vector<std::vector<Join>> levels() const {
+        std::vector<std::vector<Join>> levels;
+        std::vector<int> parents(places.size()), heights(places.size());
+        std::iota(parents.begin(), parents.end(), 0);
+        auto first_of = [&](int row) {
+            while (parents[row] != row) row = parents[row] = parents[parents[row]];
+            return row;
+        };
+        for (auto& link : library.links) {
+            const int a = first_of(link.a), b = first_of(link.b), height = std::max(heights[a], heights[b]);
+            if (height == int(levels.size())) levels.emplace_back();
+            levels[height].push_back({a, b, &link});
+            heights[parents[std::max(a, b)] = std::min(a, b)] = height + 1;
+        }
+        return levels;
+    }
+
+    Group leaf(int row) {
+        const auto& [letters, weight] = library.rows[row];
+        Group group{std::vector<Column>(letters.size()), {row}, weight};
+        for (size_t i = 0; i < letters.size(); ++i) {
+            Column& column = group.columns[i];
+            column.entries = letters[i];
+            for (Entry& entry : column.entries) column.mass += entry.mass *= weight;
+            places[row].push_back(i);
+        }
+        return group;
+    }
 
     // The columns of a group that each witness matches.
-    void index(const Group& group) {
+    void index(const Group& group, Scratch& scratch) const {
+        auto& by_witness = scratch.by_witness;
+        auto& starts = scratch.starts;
         starts.assign(library.witnesses + 2, 0);
         for (auto& column : group.columns)
             for (auto& entry : column.entries) ++starts[entry.place + 2];
@@ -134,8 +157,10 @@ private:
     }
 
     // For each column of mine, by falling columns of yours.
-    std::vector<Match> gains(const Group& mine, const Group& yours, const Library::Link& link) {
-        index(yours);
+    std::vector<Match> gains(const Group& mine, const Group& yours, const Library::Link& link, Scratch& scratch) const {
+        index(yours, scratch);
+        const auto& by_witness = scratch.by_witness;
+        const auto& starts = scratch.starts;
         std::vector<Match> linked, found;
         for (auto [i, j, probability] : link.matches)
             linked.push_back({places[link.a][i], places[link.b][j], probability});
@@ -166,8 +191,9 @@ private:
         return found;
     }
 
-    Group join(Group mine, Group yours, const Library::Link& link) {
-        const std::vector<Match> found = gains(mine, yours, link);
+    Group join(Group mine, Group yours, const Library::Link& link, Scratch& scratch) {
+        const std::vector<Match> found = gains(mine, yours, link, scratch);
+        scratch.pooled.resize(library.witnesses);
         struct Side {
             Group& group;
             float other_weight;
@@ -198,7 +224,7 @@ private:
             catch_up(sides[0], x);
             catch_up(sides[1], y);
             for (Side& side : sides) side.moves.push_back(joined.columns.size());
-            keep(united(mine.columns[x], yours.columns[y], library.negligible * joined.weight),
+            keep(united(mine.columns[x], yours.columns[y], library.negligible * joined.weight, scratch.pooled),
                  gain / std::max(sides[0].totals[x], sides[1].totals[y]));
         }
         for (Side& side : sides) {
@@ -209,14 +235,19 @@ private:
         return joined;
     }
 
-    Column united(const Column& a, const Column& b, float least) {
-        Column column{{}, 0, a.doubt + b.doubt};
-        column.entries.reserve(a.entries.size() + b.entries.size());
+    static Column united(const Column& a, const Column& b, float least, std::vector<float>& pooled) {
+        Column column{Testimony(a.entries.size() + b.entries.size()), 0, a.doubt + b.doubt};
         for (auto* part : {&a, &b})
             for (auto [witness, mass] : part->entries) pooled[witness] += mass;
+        size_t kept = 0;
         for (auto* part : {&a, &b})
-            for (auto& entry : part->entries)
-                if (float mass = std::exchange(pooled[entry.place], 0.f); mass > least) column.add(entry.place, mass);
+            for (auto& entry : part->entries) {  // without a branch, which could not be predicted
+                const float mass = std::exchange(pooled[entry.place], 0.f);
+                column.entries[kept] = {entry.place, mass};
+                column.mass += mass > least ? mass : 0;
+                kept += mass > least;
+            }
+        column.entries.resize(kept);
         return column;
     }
 };

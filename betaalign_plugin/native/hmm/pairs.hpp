@@ -31,15 +31,11 @@ struct PairHmms {
 
     std::vector<RowTables> tables() const { return {sequences.begin(), sequences.end()}; }
 
-    // Starting a thread costs more than a short family does, and each thread holds the tables of a whole pair.
+    // Starting a thread costs more than a short family does.
     int useful_threads(int threads) const {
-        double all = 0, largest = 1;
-        for (auto& pair : pairs) {
-            double cells = double(length(pair.a)) * length(pair.b);
-            all += cells;
-            largest = std::max(largest, cells);
-        }
-        return std::max(1, int(std::min({double(threads), all / 3e5, 2e7 / largest})));
+        double cells = 0;
+        for (auto& pair : pairs) cells += double(length(pair.a)) * length(pair.b);
+        return std::clamp<double>(cells / 3e5, 1, std::max(threads, 1));
     }
 };
 

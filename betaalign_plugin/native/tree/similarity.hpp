@@ -97,13 +97,16 @@ inline void local_scores(const std::vector<Sequence>& queries, const std::vector
     std::vector<int> order(count);
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return targets[a].size() < targets[b].size(); });
-    constexpr int QUERIES = 128;  // to a task
-    const int blocks = (count + lanes - 1) / lanes, tasks = blocks * ((queries.size() + QUERIES - 1) / QUERIES);
+    constexpr size_t LETTERS = 20'000;  // of a task's queries, which share the cost of its profile
+    size_t letters = 1;
+    for (auto& query : queries) letters += query.size();
+    const int batch = std::max<size_t>(LETTERS * queries.size() / letters, 8);
+    const int blocks = (count + lanes - 1) / lanes, tasks = blocks * ((queries.size() + batch - 1) / batch);
     parallel_for<char>(tasks, threads, [&](char, int task) {
         const int first = task % blocks * lanes, last = std::min(first + lanes, count - symmetric);
         // A block takes as long as its longest target, so the longer of a pair is the query.
-        const int start = std::max(task / blocks * QUERIES, symmetric ? first + 1 : 0);
-        const int stop = std::min<int>((task / blocks + 1) * QUERIES, queries.size());
+        const int start = std::max(task / blocks * batch, symmetric ? first + 1 : 0);
+        const int stop = std::min<int>((task / blocks + 1) * batch, queries.size());
         if (start >= stop || first >= last) return;
         std::vector<const Sequence*> block;
         for (int rank = first; rank < last; ++rank) block.push_back(&targets[order[rank]]);

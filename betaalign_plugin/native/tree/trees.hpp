@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <tuple>
 #include <vector>
 
 #include "simd.hpp"
@@ -17,47 +19,68 @@ struct Branch {
 };
 using Tree = std::vector<Branch>;
 
+// The pair of the first `left` rows that neighbour joining takes next, the lesser first.
+inline std::pair<int, int> next_neighbours(const double* distances, long stride, const std::vector<double>& totals,
+                                           int left) {
+    auto cost = [&, others = left - 2.0](int a, int b) { return others * distances[b * stride + a] - totals[a]; };
+    double least = HUGE_VAL;
+    int first = 0, second = 1;
+    vectorised([&](auto) {
+        for (int b = 1; b < left; ++b) {
+            double own = HUGE_VAL;
+#pragma omp simd reduction(min : own)
+            for (int a = 0; a < b; ++a) own = lesser(own, cost(a, b));
+            if (own - totals[b] < least) std::tie(least, second) = std::pair(own - totals[b], b);
+        }
+    });
+    for (int a = 1; a < second; ++a) first = cost(a, second) < cost(first, second) ? a : first;
+    return {first, second};
+}
+
 // Neighbour joining, with BIONJ's variance weights.
 inline Tree join_neighbours(std::vector<double> distances, int rows, float least_length) {
     std::vector<double> variances = distances, totals(rows);
-    std::vector<int> active(rows), node(rows);
-    for (int row = 0; row < rows; ++row) active[row] = node[row] = row;
+    std::vector<int> node(rows);
     auto d = [&](int a, int b) -> double& { return distances[a * rows + b]; };
     auto v = [&](int a, int b) -> double& { return variances[a * rows + b]; };
+    for (int a = 0; a < rows; ++a) {
+        node[a] = a;
+        d(a, a) = v(a, a) = 0;
+        totals[a] = std::accumulate(&d(a, 0), &d(a, 0) + rows, 0.0);
+    }
     Tree tree;
     auto attach = [&](int child, int parent, double length) {
         tree.push_back({child, parent, float(greater(length, 0.0)) + least_length});
     };
-    for (int fresh = rows; active.size() > 2; ++fresh) {
-        const int others = active.size() - 2;
-        for (int a : active) {
-            totals[a] = 0;
-            for (int b : active) totals[a] += a == b ? 0 : d(a, b);
-        }
-        int a = active[0], b = active[1];
-        auto cost = [&](int x, int y) { return others * d(x, y) - totals[x] - totals[y]; };
-        for (int x : active)
-            for (int y : active)
-                if (x < y && cost(x, y) < cost(a, b)) {
-                    a = x;
-                    b = y;
-                }
+    // The nodes that are left fill the first rows of the tables.
+    for (int left = rows, fresh = rows; left > 2; ++fresh) {
+        const int others = left - 2;
+        const auto [a, b] = next_neighbours(distances.data(), rows, totals, left);
         const double length_a = (d(a, b) + (totals[a] - totals[b]) / others) / 2, length_b = d(a, b) - length_a;
         attach(node[a], fresh, length_a);
         attach(node[b], fresh, length_b);
-        active.erase(std::find(active.begin(), active.end(), b));
         double excess = 0;
-        for (int c : active) excess += c == a ? 0 : v(b, c) - v(a, c);
+        for (int c = 0; c < left; ++c) excess += v(b, c) - v(a, c);
         const double share = std::clamp(0.5 + excess / (2 * others * greater(v(a, b), 1e-9)), 0.0, 1.0);
-        for (int c : active) {
-            if (c == a) continue;
-            d(a, c) = d(c, a) = share * (d(a, c) - length_a) + (1 - share) * (d(b, c) - length_b);
+        totals[a] = 0;
+        for (int c = 0; c < left; ++c) {
+            if (c == a || c == b) continue;
+            const double joined = share * (d(a, c) - length_a) + (1 - share) * (d(b, c) - length_b);
+            totals[a] += joined;
+            totals[c] += joined - d(a, c) - d(b, c);
+            d(a, c) = d(c, a) = joined;
             v(a, c) = v(c, a) = share * v(a, c) + (1 - share) * v(b, c) - share * (1 - share) * v(a, b);
         }
         node[a] = fresh;
+        node[b] = node[--left];
+        totals[b] = totals[left];
+        for (int c = 0; c < left; ++c) {
+            d(b, c) = d(c, b) = c == b ? 0 : d(left, c);
+            v(b, c) = v(c, b) = c == b ? 0 : v(left, c);
+        }
     }
-    auto [child, parent] = std::minmax(node[active[0]], node[active[1]]);
-    attach(child, parent, d(active[0], active[1]));
+    auto [child, parent] = std::minmax(node[0], node[1]);
+    attach(child, parent, d(0, 1));
     return tree;
 }
 
