@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ from betaalign_plugin.parallel import Work
 
 CLADES = 12  # aligned at once
 _FULL_EFFORT_ROWS = 64
+_TASKS, _TASK_ROWS = 32, 256  # for each thread; one merges a whole subtree, so that few profiles are held at once
 _ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
 # Every clade leaves a little doubt about a sure column, which would add up in a large family. Fitted to simulations.
@@ -34,7 +36,6 @@ AlignRows = Callable[[Sequence[Row], GuideTree, Row | None, Work], Decoded]  # s
 class Clade:
     """An aligned clade. Its row has the columns that its ancestor may have had; the others are insertions within it."""
 
-    size: int
     row: Row
     columns: Columns  # of the row's letters
     held: Floats  # per letter of the row, the share of the clade with a letter there
@@ -45,14 +46,14 @@ class Clade:
     @classmethod
     def of_row(cls, row: Row) -> "Clade":
         ones = np.broadcast_to(1.0, len(row))
-        return cls(1, row, np.arange(len(row), dtype=np.int32), ones, ones, ones, ones)
+        return cls(row, np.arange(len(row), dtype=np.int32), ones, ones, ones, ones)
 
 
-@dataclass(frozen=True, eq=False)
-class Merged:
-    clade: Clade
-    layout: Layout  # where the columns of each part went
+class Merge(NamedTuple):
+    parts: list[int]  # their nodes
+    layout: Layout  # where the columns of each went
     agreement: list[Singles]  # for those, the confidence in that
+    depth: NDArray[np.floating]  # the residues of each column
 
 
 def align_clades(
@@ -86,58 +87,78 @@ def _beside(outgroup: Row | None, rows: Sequence[Row], segmenter: Segmenter, wor
 def align_along(
     rows: Sequence[Row | Clade], tree: GuideTree, alphabet: Alphabet, align: AlignRows, work: Work, size: int = CLADES
 ) -> Decoded:
-    plan = {tree.root: tree.clades(tree.root, size)}
-    nodes = [tree.root]
-    for node in nodes:
-        for part in plan[node]:
-            if part >= tree.rows:
-                plan[part] = tree.clades(part, size)
-                nodes.append(part)
-    heights, levels = defaultdict[int, int](int), defaultdict(list)
-    for node in reversed(nodes):
-        heights[node] = 1 + max(heights[part] for part in plan[node])
-        levels[heights[node]].append(node)
-
     clades: dict[int, Clade] = {}
-    merges: dict[int, tuple[Layout, list[Singles]]] = {}
-    depth_of = {row: leaf.depth for row, leaf in enumerate(rows) if isinstance(leaf, Clade)}
+    merges: dict[int, Merge] = {}
 
-    def merge_node(node: int, share: Work) -> tuple[Merged, dict[int, int]]:
-        crown, depths = tree.subtree(node, plan[node])
-        parts = [clades[part] if part in plan else _as_clade(rows[part]) for part in depths]
+    def merge_up_to(node: int, share: Work) -> tuple[Clade, dict[int, Merge]]:
+        """With the merges below it that are not done yet."""
+        crown, depths = tree.subtree(node, tree.clades(node, size))
+        parts, done = list[Clade](), dict[int, Merge]()
+        for part in depths:
+            known = _as_clade(rows[part]) if part < tree.rows else clades.get(part)
+            clade, below = (known, {}) if known else merge_up_to(part, share)
+            parts.append(clade)
+            done |= below
         outgroup = None if node == tree.root else _as_clade(rows[tree.outgroup(node)]).row
-        decoded = align([part.row for part in parts], crown, outgroup, share)
-        return merge(parts, list(depths.values()), alphabet, decoded), depths
+        clade, done[node] = merge(parts, depths, alphabet, align([part.row for part in parts], crown, outgroup, share))
+        return clade, done
 
-    for height in sorted(levels):
-        with closing(work.map_in_processes(merge_node, levels[height])) as results:
-            for node, (merged, plan[node]) in zip(levels[height], results, strict=True):
-                for part in plan[node]:
+    joined = 0
+    for level in _levels(tree, size, min(_TASK_ROWS, tree.rows // (_TASKS * work.threads))):
+        with closing(work.map_in_processes(merge_up_to, level)) as results:
+            for node, (clades[node], done) in zip(level, results, strict=True):
+                merges |= done
+                for part in done[node].parts:
                     clades.pop(part, None)
-                clades[node], merges[node] = merged.clade, (merged.layout, merged.agreement)
-                depth_of[node] = merged.clade.depth
-                work.progress("clades", len(merges), len(nodes))
+                joined += sum(len(each.parts) - 1 for each in done.values())
+                work.progress("clades", joined, tree.rows - 1)
+    return _of_leaves(rows, tree.root, clades[tree.root], merges)
 
-    # From the root down: where each column ends up, and how many of its partners outside its clade are right.
-    root = clades[tree.root]
-    places = {tree.root: np.arange(len(root.confidence), dtype=np.int32)}
-    right = {tree.root: np.full(len(root.confidence), _ALONE, np.float32)}
+
+def _levels(tree: GuideTree, size: int, task_rows: int) -> list[list[int]]:
+    """The nodes to merge, each after its parts. One of up to `task_rows` stands for all below it."""
+    nodes, parts = [tree.root], dict[int, list[int]]()
     for node in nodes:
-        own, beyond, (layout, agreement) = places.pop(node), right.pop(node), merges.pop(node)
-        beyond += depth_of.pop(node)
-        for part, columns, sureness in zip(plan[node], layout.columns, agreement, strict=True):
-            sureness *= beyond[columns] - depth_of.get(part, 1)
-            places[part], right[part] = own[columns], sureness
+        is_split = tree.sizes[node] > task_rows
+        parts[node] = [part for part in tree.clades(node, size) if part >= tree.rows] if is_split else []
+        nodes += parts[node]
+    heights, levels = dict[int, int](), defaultdict(list)
+    for node in reversed(nodes):
+        heights[node] = 1 + max((heights[part] for part in parts[node]), default=0)
+        levels[heights[node]].append(node)
+    return [sorted(levels[height], key=lambda node: -tree.sizes[node]) for height in sorted(levels)]
+
+
+def _of_leaves(rows: Sequence[Row | Clade], root: int, whole: Clade, merges: dict[int, Merge]) -> Decoded:
+    """From the root down: where each column ends up, and how many of its partners outside its clade are right."""
+
+    def depth_of(node: int) -> NDArray[np.floating] | int:
+        if node in merges:
+            return merges[node].depth
+        return leaf.depth if isinstance(leaf := rows[node], Clade) else 1
+
+    places = {root: np.arange(len(whole.confidence), dtype=np.int32)}
+    right = {root: np.full(len(whole.confidence), _ALONE, np.float32)}
+    while merges:
+        node, (parts, layout, agreement, depth) = merges.popitem()
+        own, beyond = places.pop(node), right.pop(node) + depth
+        for part, columns, sureness in zip(parts, layout.columns, agreement, strict=True):
+            sureness *= beyond[columns] - depth_of(part)
+            columns[:] = own[columns]
+            places[part], right[part] = columns, sureness
     for row in range(len(rows)):
-        right[row] += depth_of.get(row, 1) - 1
-        right[row] /= root.depth[places[row]] - 1 + _ALONE
-    residues = [right[row] for row in range(len(rows))]
-    return Decoded(Layout([places[row] for row in range(len(rows))], len(root.confidence)), root.confidence, residues)
+        right[row] += depth_of(row) - 1
+        right[row] /= whole.depth[places[row]] - 1 + _ALONE
+    layout = Layout([places[row] for row in range(len(rows))], len(whole.confidence))
+    return Decoded(layout, whole.confidence, [right[row] for row in range(len(rows))])
 
 
-def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, decoded: Decoded) -> Merged:
-    """Join clades, given the alignment of their rows. The two sides of each fork in the tree weigh the same."""
-    size, width = sum(part.size for part in parts), decoded.layout.width
+def merge(parts: Sequence[Clade], depths: dict[int, int], alphabet: Alphabet, decoded: Decoded) -> tuple[Clade, Merge]:
+    """Join clades, given the depths of their nodes and the alignment of their rows.
+
+    The two sides of each fork in the tree weigh the same.
+    """
+    width = decoded.layout.width
     layout, widened = _with_insertions(parts, decoded.layout)
     confidence = np.ones(layout.width)
     doubt = 1 - decoded.confidence
@@ -151,7 +172,7 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
 
     states = len(alphabet.states)
     counts, held, reached = np.zeros((width, states)), np.zeros(width), np.zeros(width)
-    for part, depth, columns in zip(parts, depths, decoded.layout.columns, strict=True):
+    for part, depth, columns in zip(parts, depths.values(), decoded.layout.columns, strict=True):
         weight = 0.5**depth
         profile = alphabet.shares[part.row.codes] if part.row.profile is None else part.row.profile
         counts[columns] += weight * part.held[:, None] * profile
@@ -161,7 +182,8 @@ def merge(parts: Sequence[Clade], depths: Sequence[int], alphabet: Alphabet, dec
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
     profile = (counts[kept] / held[kept, None]).astype(np.float32)
     row = Row(alphabet.consensus(profile), profile)
-    return Merged(Clade(size, row, widened[kept], held[kept], reached[kept], confidence, residues), layout, agreement)
+    clade = Clade(row, widened[kept], held[kept], reached[kept], confidence, residues)
+    return clade, Merge(list(depths), layout, agreement, residues)
 
 
 def _as_clade(leaf: Row | Clade) -> Clade:

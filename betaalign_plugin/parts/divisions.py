@@ -80,7 +80,7 @@ class Clades:
         members = {node: tree.subtree(node)[1] for node in self.nodes}
         parts = dict(zip(self.nodes, aligned, strict=True))
         clades = {
-            node: merge([Clade.of_row(rows[row]) for row in depths], list(depths.values()), alphabet, part).clade
+            node: merge([Clade.of_row(rows[row]) for row in depths], depths, alphabet, part)[0]
             for (node, depths), part in zip(members.items(), aligned, strict=True)
         }
         crown, tips = tree.subtree(tree.root, members)

@@ -64,7 +64,7 @@ def _tree_scores(
     codes = np.where(places >= 0, letters[places + (lengths.cumsum() - lengths)], len(membership)).T
     at_an_end = ((graph.before == 0) | (graph.before == lengths)) @ (1 << np.arange(len(lengths)))
     # Few columns leave the tree in doubt, and three rows have only one.
-    trees = 1 if len(lengths) < 4 else min(8, 1 + 450 // len(best))
+    trees = 1 if len(lengths) < 4 else min(4, 1 + 450 // len(best))
     indel_rates = *fit.indel_rates, _END_GAP_RATE
     evolution = _kernel.Evolution(
         membership, substitution.frequencies, substitution.spectrum, substitution.odds, DISTANCES, indel_rates
