@@ -15,7 +15,7 @@ LONGEST_SPAN: int  # of a base pair
 UNKNOWN: int  # in place of a true column: any other such residue may be its partner
 EXTENSION: list[float]  # of short, long and huge gaps
 
-# Each row's columns, each column's doubt, and how well each row's letters agree with their columns.
+# Each row's columns, each column's doubt, and how well each row's residues agree with their columns.
 _FromLibrary = tuple[list[NDArray[np.int32]], NDArray[np.float32], list[NDArray[np.float32]]]
 _Sequence = tuple[ArrayLike, Sequence[int], ArrayLike]  # its codes, the cursors of its breaks, and an embedding or none
 _Matches = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]  # residues, columns and posteriors
@@ -29,7 +29,7 @@ class PairHmms:
     def __init__(
         self,
         sequences: Sequence[ArrayLike],
-        profiles: Sequence[ArrayLike],  # letters by states
+        profiles: Sequence[ArrayLike],  # residues by states
         odds: ArrayLike,  # tables by codes by codes
         tables: ArrayLike,  # one per pair
         gap_weights: ArrayLike,  # pairs by four: short, long, huge, and huge at an end
@@ -39,8 +39,8 @@ class PairHmms:
     def expected_events(self, threads: int, /) -> tuple[NDArray[np.float32], NDArray[np.float32], NDArray[np.float64]]:
         """Per pair: expected matches by codes, expected gaps by kind, and the log weight of all paths."""
 
-    def with_embeddings(self, embeddings: Sequence[ArrayLike], letter_weight: float, /) -> PairHmms:
-        """With a table of letters by channels for each sequence, and the odds raised to a power."""
+    def with_embeddings(self, embeddings: Sequence[ArrayLike], substitution_weight: float, /) -> PairHmms:
+        """With a table of residues by channels for each sequence, and the odds raised to a power."""
 
     def among(self, rows: Sequence[int], /) -> PairHmms:
         """Only these rows, which rise, and their pairs."""
@@ -52,16 +52,22 @@ class PairHmms:
         """Pairs without anchors keep to a band, in which neither row runs ahead by over twice the reach."""
 
     def with_breaks(self, breaks: Sequence[Sequence[int]], /) -> PairHmms:
-        """With the cursors of each sequence at which letters are missing, so that a gap there costs little."""
+        """With the cursors of each sequence at which residues are missing, so that a gap there costs little."""
 
     def guided(self, columns: Sequence[ArrayLike], /) -> PairHmms:
-        """Kept to a band around an earlier alignment, given each letter's column there, or -1 if it is in doubt."""
+        """Kept to a band around an earlier alignment, given each residue's column there, or -1 if it is in doubt."""
 
     def embedding_loss(self, columns: Sequence[ArrayLike], tilt: float, /) -> tuple[float, NDArray[np.float32]]:
         """From each residue's true column, the loss of `native/hmm/gradient.hpp`, and its gradient per residue."""
 
     def align_by_consistency(self, row_weights: ArrayLike, threads: int, /) -> _FromLibrary:
         """`native/hmm/consistency.hpp` says which pairs the family must have."""
+
+class Linear:
+    """A layer in 16-bit integers."""
+
+    def __init__(self, weight: ArrayLike, bias: ArrayLike, /) -> None: ...
+    def __call__(self, inputs: ArrayLike, /) -> NDArray[np.float32]: ...
 
 class Encoder:
     def __init__(self, tensors: Mapping[str, ArrayLike], dilations: Sequence[int], /) -> None: ...
@@ -77,7 +83,7 @@ class Placer:
 
     def __init__(
         self,
-        rows: Sequence[tuple[_Sequence, ArrayLike, ArrayLike]],  # each with its letters' columns and certainty
+        rows: Sequence[tuple[_Sequence, ArrayLike, ArrayLike]],  # each with its residues' columns and certainty
         width: int,
         shares: ArrayLike,  # codes by states; the last code is the unknown residue
         phases: ArrayLike,  # each column's place in a codon, -1 or ADDED; with none, gaps are not settled
@@ -107,7 +113,7 @@ class Network:
         """For one column: each row's log odds of a residue, given the tokens of the rows before it."""
 
 class PairwisePosteriors:
-    """Every pair's posteriors. `present` is an alignment as columns by rows, true at the letters."""
+    """Every pair's posteriors. `present` is an alignment as columns by rows, true at the residues."""
 
     def __init__(self, family: PairHmms, row_weights: ArrayLike, traits: ArrayLike, threads: int, /) -> None: ...
     @property
@@ -119,7 +125,7 @@ class PairwisePosteriors:
         """Per column: the sum and the least of its pairs' posteriors; the sum and the most of those that it breaks."""
 
     def agreement(self, columns: ArrayLike, /) -> NDArray[np.float32]:
-        """Columns by rows: the expected overlap (Jaccard) of each letter's partners with its true ones."""
+        """Columns by rows: the expected overlap (Jaccard) of each residue's partners with its true ones."""
 
     def progressive(self, distances: ArrayLike, /) -> NDArray[np.uint32]:
         """A progressive alignment, as a bit per row for each column."""
@@ -156,7 +162,7 @@ def edge_posteriors(sources: ArrayLike, targets: ArrayLike, scores: ArrayLike, /
 
 def heaviest_path(sources: ArrayLike, targets: ArrayLike, weights: ArrayLike, /) -> NDArray[np.int32]: ...
 def pair_probabilities(weights: ArrayLike, /) -> NDArray[np.float32]:
-    """Of base pairs in nested structures. Entry [i, n] of both tables is for the letters i and i + n."""
+    """Of base pairs in nested structures. Entry [i, n] of both tables is for the residues i and i + n."""
 
 def log_structures(weights: ArrayLike, /) -> float:
     """The log weight of all those structures."""
@@ -164,7 +170,7 @@ def log_structures(weights: ArrayLike, /) -> float:
 def align_by_witnesses(
     witnesses: Sequence[ArrayLike], masses: Sequence[ArrayLike], links: ArrayLike, /
 ) -> _FromLibrary:
-    """Letters belong together as far as they share witnesses. Each link has a row from either side of a join."""
+    """Residues belong together as far as they share witnesses. Each link has a row from either side of a join."""
 
 def heaviest_chain(mine: ArrayLike, yours: ArrayLike, weights: ArrayLike, /) -> NDArray[np.int32]:
     """Of the matches that rise on both sides, as pairs of places."""
@@ -176,7 +182,7 @@ def local_scores(
     queries: Sequence[ArrayLike],
     targets: Sequence[ArrayLike],
     scores: ArrayLike,
-    gap_costs: tuple[int, int],  # of its first letter, and of each further one
+    gap_costs: tuple[int, int],  # of its first residue, and of each further one
     band: tuple[int, int],  # the length from which a pair is banded, and the reach
     threads: int,
     /,

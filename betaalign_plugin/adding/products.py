@@ -18,7 +18,7 @@ from betaalign_plugin.aligner import Aligner
 from betaalign_plugin.alignment.extended import Extended
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
-from betaalign_plugin.engines.given import SAMPLE_LETTERS, SAMPLE_ROWS
+from betaalign_plugin.engines.given import SAMPLE_RESIDUES, SAMPLE_ROWS
 from betaalign_plugin.errors import Mentions, Warn, quoted, record_label
 from betaalign_plugin.formats.letters import Row
 from betaalign_plugin.formats.limits import ANY_NUMBER
@@ -51,7 +51,7 @@ def add(
 ) -> Iterator[Product]:
     intake, standard, work = aligner.intake, aligner.standard_engine("add sequences"), request.work
     chunks, held, first = chunks_of(rows, _CHUNK, alphabet, guess=not intake.alphabet), list[Chunk](), list[str]()
-    while len(first) < SAMPLE_ROWS and sum(map(len, first)) < SAMPLE_LETTERS and (chunk := next(chunks, None)):
+    while len(first) < SAMPLE_ROWS and sum(map(len, first)) < SAMPLE_RESIDUES and (chunk := next(chunks, None)):
         held.append(chunk)
         first += chunk.sequences
     residues = Family((), PROTEIN if intake.genetic_code else alphabet)

@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Places = NDArray[np.integer]
 _LENIENCE = 0.7  # a residue's confidence counts the partners that it lacks too, and `pairs` only the wrong ones
-_BATCH_LETTERS = 1 << 20
+_BATCH_RESIDUES = 1 << 20
 
 
 class ColumnScores(NamedTuple):
@@ -72,5 +72,5 @@ def certainty_from(confidence: Sequence[Singles], columns: Sequence[Places], wid
 
 def batches_of(rows: Sequence[Places]) -> Iterator[slice]:
     """Of about a million residues each."""
-    step = 1 + _BATCH_LETTERS * len(rows) // (1 + sum(map(len, rows)))
+    step = 1 + _BATCH_RESIDUES * len(rows) // (1 + sum(map(len, rows)))
     return (slice(start, start + step) for start in range(0, len(rows), step))

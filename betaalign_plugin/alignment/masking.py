@@ -93,12 +93,12 @@ class WithoutDoubtfulResidues(View):
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
         small, capital = b"nN" if self.alphabet is NUCLEOTIDE else b"xX"
         for row, scores in zip(self.whole.rows(), self.whole.residue_scores(), strict=True):
-            letters, hidden = as_bytes(row).copy(), np.zeros(len(row), bool)
+            residues, hidden = as_bytes(row).copy(), np.zeros(len(row), bool)
             if scores:
                 hidden[scores.columns] = scores.confidence.astype(float).round(DECIMALS) < self.least
             if self.translate:
-                is_broken = (letters == DASH).reshape(-1, 3).sum(axis=1) % 3 > 0
-                hidden = is_broken | (self.translate(letters) == ord("*")) | hidden.reshape(-1, 3).any(axis=1)
-            units = letters.reshape(len(hidden), -1)
+                is_broken = (residues == DASH).reshape(-1, 3).sum(axis=1) % 3 > 0
+                hidden = is_broken | (self.translate(residues) == ord("*")) | hidden.reshape(-1, 3).any(axis=1)
+            units = residues.reshape(len(hidden), -1)
             units[hidden] = np.where(is_lower(units[hidden]).any(axis=1, keepdims=True), small, capital)
-            yield letters[start:stop].tobytes().decode()
+            yield residues[start:stop].tobytes().decode()

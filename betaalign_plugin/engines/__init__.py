@@ -1,1 +1,1 @@
-"""Engines see integer codes and return indices, so none can change a letter or a name."""
+"""Engines see integer codes and return indices, so none can change a residue or a name."""

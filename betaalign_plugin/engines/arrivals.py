@@ -89,11 +89,11 @@ def _stretches(arrivals: Sequence[Arrivals], rows: Sequence[Row]) -> tuple[Ints,
     """
     stretches, known, numbers = list[tuple[int, int]](), dict[tuple[int, int, bytes | int], int](), []
     for batch, _, relatives, insertions, _ in arrivals:
-        letters, own = np.concatenate([rows[row].codes for row in batch.rows]).tobytes(), []
+        residues, own = np.concatenate([rows[row].codes for row in batch.rows]).tobytes(), []
         for (_, first, length, slot), relative in zip(
             insertions.tolist(), relatives[insertions[:, 0]].tolist(), strict=True
         ):
-            keys = [(slot, length, sign) for sign in (letters[first : first + length], *[relative] * (length < LONG))]
+            keys = [(slot, length, sign) for sign in (residues[first : first + length], *[relative] * (length < LONG))]
             own.append(number := next((known[key] for key in keys if key in known), len(stretches)))
             stretches += [(slot, length)] * (number == len(stretches))
             known |= dict.fromkeys(keys, number)

@@ -72,20 +72,20 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
     return Checked(Draft(draft.columns, confidence, certainty), np.array(misplaced, np.intp), bits)
 
 
-def _is_smooth(own: Columns, letters: Codes, usual: NDArray[np.bool_], shares: Floats, positions: Floats) -> bool:
+def _is_smooth(own: Columns, residues: Codes, usual: NDArray[np.bool_], shares: Floats, positions: Floats) -> bool:
     """Whether a row has no long gap, and no stretch that differs from its columns, so that it cannot be misplaced."""
-    oddness = np.where(shares[own] <= _HALF, 2, ~usual[own, letters]).cumsum()
+    oddness = np.where(shares[own] <= _HALF, 2, ~usual[own, residues]).cumsum()
     in_windows = oddness[2 * _FAR :] - oddness[: -2 * _FAR]
     return len(own) > 2 * _FAR and in_windows.max() < _FAR and np.diff(positions[own]).max() <= _FAR
 
 
-def _gain(found: Placement, own: Columns, letters: Codes, counts: NDArray[np.int32]) -> float:
+def _gain(found: Placement, own: Columns, codes: Codes, counts: NDArray[np.int32]) -> float:
     """In residues that equal their columns. A move from one copy of a repeat to another brings none."""
     others, moves = counts.copy(), found.columns != own
-    others[own, letters] -= 1
+    others[own, codes] -= 1
 
     def identities(columns: Columns, residues: NDArray[np.bool_]) -> float:
         columns = columns[residues]
-        return float((others[columns, letters[residues]] / np.maximum(others[columns].sum(axis=1), 1)).sum())
+        return float((others[columns, codes[residues]] / np.maximum(others[columns].sum(axis=1), 1)).sum())
 
     return identities(found.columns, moves & (found.columns != INSERTED)) - identities(own, moves)

@@ -1,7 +1,7 @@
 """Let the decoder see synonymous differences, which tell where a gap belongs in a run of like amino acids.
 
 The four codons that share their first two bases make two states: their two amino acids, or else those that end in a
-pyrimidine and those that end in a purine. The network reads odds, not letters, so a protein model takes these as well.
+pyrimidine and those that end in a purine. The network reads odds, not residues, so a protein model takes these as well.
 """
 
 from collections.abc import Sequence

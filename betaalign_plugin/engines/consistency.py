@@ -15,7 +15,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
-from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, Table, protein_hmms
+from betaalign_plugin.engines.embeddings.encoder import SUBSTITUTION_WEIGHT, Table, protein_hmms
 from betaalign_plugin.engines.embeddings.pairing import AlignedRna, pairing_features
 from betaalign_plugin.engines.embeddings.profiles import STATES
 from betaalign_plugin.engines.embeddings.scorer import perturbed
@@ -86,7 +86,7 @@ class _Representatives:
         pairs = [(row, member) for member in intermediates for row in range(len(rows)) if row != member]
         hmms = hmms_for(np.vstack([pairs, self.tree.closest_pairs(self.distances)]))
         hmms = hmms.with_breaks([placer.breaks(row) for row in rows])
-        hmms = hmms.with_embeddings(embeddings, LETTER_WEIGHT) if embeddings else hmms
+        hmms = hmms.with_embeddings(embeddings, SUBSTITUTION_WEIGHT) if embeddings else hmms
         columns, doubts, agreement = hmms.align_by_consistency(self.weights, placer.work.threads)
         confidence = np.exp(-_DOUBT * np.sqrt(doubts, dtype=float))
         return Decoded(Layout(columns, len(doubts)), confidence, confidence_by_consistency(agreement))

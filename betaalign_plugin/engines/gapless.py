@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.engines.rows import Row
 
-_SHORTEST = 80  # letters; shorter ones are too often of one length by chance
+_SHORTEST = 80  # residues; shorter ones are too often of one length by chance
 _SHIFTS = range(1, 7)
 _TWO_GAPS_IN_DNA, _TWO_GAPS = 4, 2  # mismatches that a stretch must shed by shifting, to pay for a gap at either end
 _MATCH, _DENSE = 0.6, 5  # against a mismatch's 1; a stretch that sums to the second may hide a longer shift

@@ -19,19 +19,19 @@ from betaalign_plugin.engines.similarity import ROUGH_SKETCH, Similarity
 from betaalign_plugin.engines.unknown_runs import find_runs, without_runs
 from betaalign_plugin.parallel import Work
 
-SAMPLE_ROWS, SAMPLE_LETTERS = 800, 1_500_000  # that make a profile
+SAMPLE_ROWS, SAMPLE_RESIDUES = 800, 1_500_000  # that make a profile
 _FEWEST = 8
-_THOROUGH_LETTERS = 30_000  # of which a language model reads all
+_THOROUGH_RESIDUES = 30_000  # of which a language model reads all
 
 
 def sample_of(
-    reference: Reference, alphabet: Alphabet, most_rows: int = SAMPLE_ROWS, most_letters: int = SAMPLE_LETTERS
+    reference: Reference, alphabet: Alphabet, most_rows: int = SAMPLE_ROWS, most_residues: int = SAMPLE_RESIDUES
 ) -> tuple[list[Row], list[Columns]]:
     """Distinct rows with their columns: some at random, and then some that fill the columns which those lack."""
     present = reference.letters != DASH
     by_content = {blake2b(row.data, digest_size=8).digest(): number for number, row in enumerate(reference.letters)}
     order = np.array([by_content[key] for key in sorted(by_content)])
-    count = max(min(most_rows, present[order].sum(axis=1).cumsum().searchsorted(most_letters)), _FEWEST)
+    count = max(min(most_rows, present[order].sum(axis=1).cumsum().searchsorted(most_residues)), _FEWEST)
     chosen = order[:count]
     lacking = present[:, ~present[chosen].any(axis=0)]
     fillers, gains = np.unique(lacking.argmax(axis=0)[lacking.any(axis=0)], return_counts=True)
@@ -60,7 +60,7 @@ def placer_for(
     """For rows of which the first so many are aligned."""
     sequences: list[Codes] = [row.codes for row in rows]
     similarity = Similarity(sequences, models[0].substitution, work, kmers=ROUGH_SKETCH)
-    embedder = Embedder.of(models, rows, work, thorough=sum(map(len, rows)) <= _THOROUGH_LETTERS)
+    embedder = Embedder.of(models, rows, work, thorough=sum(map(len, rows)) <= _THOROUGH_RESIDUES)
     plan = plan_placement(np.arange(given), np.arange(given, len(rows)), similarity, embedder)
     placer = Placer(rows, plan, similarity, models[0].substitution, embedder, work, phases)
     return placer if plan.embeds else replace(placer, embedder=None)

@@ -8,16 +8,16 @@ from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Ints
 
-_WINDOW = 1200  # letters of each row that are aligned at once where anchors fail
-_FLANK = 12  # letters of the anchors on either side, which tie down the ends of what lies between
+_WINDOW = 1200  # residues of each row that are aligned at once where anchors fail
+_FLANK = 12  # residues of the anchors on either side, which tie down the ends of what lies between
 _LOOSE = 150
-_SLIP = 6  # letters by which two stretches may differ, and still be told to run side by side
+_SLIP = 6  # residues by which two stretches may differ, and still be told to run side by side
 
 
 def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[Ints, NDArray[np.bool_]]:
     """The cursor in the row for each of some rising cursors in the centre, and whether anchors make it firm.
 
-    Where both have many letters between two anchors, those may be unrelated, and only a third row knows their order.
+    Where both have many residues between two anchors, those may be unrelated, and only a third row knows their order.
     Where they differ in length, they may be copies of a repeat, and each row might match another one.
     """
     states = len(decoder.alphabet.states)
@@ -70,7 +70,7 @@ def _without_anchors(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> I
 
 
 def _window(size: int, last: bool) -> Ints:
-    """The first letters; or, when the other row is all but used up, those at both ends, where its letters may lie."""
+    """The first residues; or, when the other row is all but used up, those at both ends, where its residues may lie."""
     if last and size > _WINDOW:
         return np.r_[: _WINDOW // 2, size - _WINDOW // 2 : size]  # type: ignore[no-any-return]
     return np.arange(min(size, _WINDOW))

@@ -109,9 +109,9 @@ def estimate_family(
     lengths = np.array([len(sequence) for sequence in sequences])
     first, second = _pairs(rows)
 
-    # Relatives repeat each other's letters, so the family counts as two sequences.
-    letters = np.bincount(np.concatenate(sequences), minlength=states)[:states] * 2 / rows
-    frequencies = letters + prior.composition * general.frequencies
+    # Relatives repeat each other's residues, so the family counts as two sequences.
+    residues = np.bincount(np.concatenate(sequences), minlength=states)[:states] * 2 / rows
+    frequencies = residues + prior.composition * general.frequencies
     substitution = Substitution(general.alphabet, frequencies / frequencies.sum(), general.exchange)
 
     filled = [substitution.shares[codes] if own is None else own for codes, own in zip_longest(sequences, profiles)]

@@ -30,16 +30,16 @@ RELATED_BITS = 8
 PROFILE_ROWS = 2000  # the first so many rows of an alignment make its profile
 _CANDIDATES, _CANDIDATE_CELLS = 64, 3e10  # relatives are sought among at least so many rows, and more if that is cheap
 _CLOSEST = 0.02  # substitutions per site, so that a read may have errors
-_LETTER_WEIGHT = 0.85  # more than between two sequences, as a profile says more; it shows remote homology better
+_SUBSTITUTION_WEIGHT = 0.85  # more than between two sequences, as a profile says more; it shows remote homology better
 # Bits per residue, past that length, that the composition of a long stranger can bring.
 _NOISE, _QUIET_LENGTH = 0.04, 1000
-_BATCH_LETTERS = 300_000
+_BATCH_RESIDUES = 300_000
 # Chosen on halves of HOMSTRAD and Rfam families.
 _FAMILY_WEIGHT = 0.1, 0.7
 _PLAIN_DISTANCE = 0.8  # that the odds suit, for a protein of a remote family that is placed without its embeddings
 _NEW_GAPS = np.array([0.45, 0.45, 1, 1])  # times the weights between two sequences, as a profile knows the usual places
 _REMOTE = 0.9  # from its closest relative, for the encoder to read a protein
-_FEW_LETTERS = 30_000  # for so few, it reads all
+_FEW_RESIDUES = 30_000  # for so few, it reads all
 _NONE = np.zeros(0, np.float32)
 
 
@@ -129,9 +129,9 @@ class Placer:
         """A query that is in the draft is left out of its own profile. A seed other than 0 draws at random."""
         if not len(queries):
             return
-        letters, done = self.similarity.lengths[queries].cumsum(), 0
-        profile = Profile(self, draft, letters[-1])
-        for batch in np.split(queries, np.flatnonzero(np.diff(letters // _BATCH_LETTERS)) + 1):
+        residues, done = self.similarity.lengths[queries].cumsum(), 0
+        profile = Profile(self, draft, residues[-1])
+        for batch in np.split(queries, np.flatnonzero(np.diff(residues // _BATCH_RESIDUES)) + 1):
             yield profile.place(self, batch, seed and seed + (done << 12))
             self.work.progress("placement", done := done + len(batch), len(queries))
 
@@ -166,25 +166,25 @@ class Placer:
         if self.plan.route is Route.SATURATED:
             return odds, np.full(count, DISTANCES.searchsorted(SATURATED_DISTANCE)), np.tile(SATURATED_GAPS, (count, 1))
         if self.embedder:
-            beside = odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]] ** _LETTER_WEIGHT
+            beside = odds[[np.searchsorted(DISTANCES, EMBEDDED_DISTANCE)]] ** _SUBSTITUTION_WEIGHT
             tables = np.where(embedded, len(odds), DISTANCES.searchsorted(_PLAIN_DISTANCE))
             return np.concatenate([odds, beside]), tables, np.tile(_NEW_GAPS * EMBEDDED_GAPS, (count, 1))
         return odds, DISTANCES.searchsorted(distances), _NEW_GAPS * usual_gap_weights(distances)
 
 
 class Profile:
-    """The first rows of a draft, ready for queries of about so many letters in all."""
+    """The first rows of a draft, ready for queries of about so many residues in all."""
 
-    def __init__(self, placer: Placer, draft: Draft, query_letters: float) -> None:
+    def __init__(self, placer: Placer, draft: Draft, query_residues: float) -> None:
         members = np.fromiter(draft.columns, np.intp)[:PROFILE_ROWS]
         part, used = draft.only(members.tolist())
         self._columns = np.append(used, INSERTED).astype(np.int32)
         self._own_rows = {row: number for number, row in enumerate(part.columns)}
-        affordable = int(_CANDIDATE_CELLS / (query_letters * placer.similarity.lengths[members].mean()))
+        affordable = int(_CANDIDATE_CELLS / (query_residues * placer.similarity.lengths[members].mean()))
         # Each candidate needs its embedding, so in a remote family the representatives have to do.
         candidates = REPRESENTATIVES if placer.embedder else max(_CANDIDATES, affordable)
         self._members, self._search = members, RelativeSearch(placer.similarity, members, candidates)
-        self._is_thorough = query_letters <= _FEW_LETTERS
+        self._is_thorough = query_residues <= _FEW_RESIDUES
         embeddings = placer.embedder.of_rows(members[:candidates]) if placer.embedder else []
         given = [
             ((placer.rows[row].codes, placer.rows[row].breaks, embedding), part.columns[row], draft.certainty[row])

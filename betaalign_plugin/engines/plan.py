@@ -20,7 +20,7 @@ from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scatt
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
 _ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
-_POOL_ROWS, _POOL_LETTERS = 400, 100_000  # among which representatives are chosen
+_POOL_ROWS, _POOL_RESIDUES = 400, 100_000  # among which representatives are chosen
 _ALL_PAIRS_ROWS, REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
 
@@ -180,7 +180,7 @@ def _is_remote_rna(rows: Ints, similarity: Similarity, model: Model) -> bool:
 
 
 def _pool(rows: Ints, similarity: Similarity, full_length: int) -> Ints:
-    pool = similarity.shuffled(rows)[: min(max(_POOL_LETTERS // full_length, REPRESENTATIVES), _POOL_ROWS)]
+    pool = similarity.shuffled(rows)[: min(max(_POOL_RESIDUES // full_length, REPRESENTATIVES), _POOL_ROWS)]
     similarity.remember(pool)
     return pool
 

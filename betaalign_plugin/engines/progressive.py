@@ -23,7 +23,7 @@ from betaalign_plugin.parallel import Work
 CLADES = 12  # aligned at once
 _FULL_EFFORT_ROWS = 64
 _TASKS, _TASK_ROWS = 32, 256  # for each thread; one merges a whole subtree, so that few profiles are held at once
-_ANCESTRAL = 0.3  # of a clade, by weight, has a letter in each column that stands for it
+_ANCESTRAL = 0.3  # of a clade, by weight, has a residue in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
 # Every clade leaves a little doubt about a sure column, which would add up in a large family. Fitted to simulations.
 _IDLE_DOUBT = 0.02
@@ -37,8 +37,8 @@ class Clade:
     """An aligned clade. Its row has the columns that its ancestor may have had; the others are insertions within it."""
 
     row: Row
-    columns: Columns  # of the row's letters
-    held: Floats  # per letter of the row, the share of the clade with a letter there
+    columns: Columns  # of the row's residues
+    held: Floats  # per residue of the row, the share of the clade with a residue there
     reached: Floats  # and the share that has begun and not yet ended
     confidence: Floats  # of all the clade's columns
     depth: NDArray[np.floating]  # and their residues
@@ -192,7 +192,7 @@ def _as_clade(leaf: Row | Clade) -> Clade:
 
 
 def _with_insertions(parts: Sequence[Clade], aligned: Layout) -> tuple[Layout, Columns]:
-    """Add the columns that the rows left out, each after the row's letter before it. Also, the old columns' places."""
+    """Add the columns that the rows left out, each after the row's residue before it. Also, the old columns' places."""
     room = np.zeros(aligned.width + 1, np.int32)  # before each aligned column, and after the last
     placings = []
     for part, columns in zip(parts, aligned.columns, strict=True):

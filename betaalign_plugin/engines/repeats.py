@@ -29,44 +29,44 @@ def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
     counts, columns, confidence = draft.counts(rows, codes), dict(draft.columns), draft.confidence.copy()
     certainty = dict(draft.certainty)
     for row in gapped:
-        own, letters = columns[row], rows[row].codes
-        counts[own, letters] -= 1
+        own, sequence = columns[row], rows[row].codes
+        counts[own, sequence] -= 1
         usable = shared.copy()
         usable[own] = True
         lanes = np.flatnonzero(usable)
         places, table = lanes.searchsorted(own), counts[lanes]
         breaks = rows[row].breaks
         for cursor in np.setdiff1d(np.flatnonzero(np.diff(places) > _SHORTEST) + 1, breaks).tolist():
-            _slide(places, cursor, letters, table)
+            _slide(places, cursor, sequence, table)
         for start, stop in pairwise(sorted({*(np.flatnonzero(np.diff(lanes[places]) > _SHORTEST) + 1), *breaks})):
             if (start in breaks) != (stop in breaks) and _SHORTEST <= stop - start <= _ISLAND:
-                _shift(places, start, stop, letters, table)
+                _shift(places, start, stop, sequence, table)
         columns[row] = new = lanes[places].astype(np.int32)
         touched = np.union1d(own[own != new], new[own != new])
         confidence[touched] = np.minimum(confidence[touched], _COIN_TOSS)
         certainty[row] = np.where(own != new, np.minimum(certainty[row], _COIN_TOSS), certainty[row])
-        counts[new, letters] += 1
+        counts[new, sequence] += 1
     return Draft(columns, confidence, certainty).only(columns)[0]
 
 
-def _slide(places: Ints, cursor: int, letters: Codes, counts: NDArray[np.integer]) -> None:
+def _slide(places: Ints, cursor: int, sequence: Codes, counts: NDArray[np.integer]) -> None:
     gap, best, moved, by = places[cursor] - places[cursor - 1] - 1, 0, places[:0], 0
     ahead, behind = np.arange(cursor, min(cursor + _REACH, len(places))), np.arange(max(cursor - _REACH, 0), cursor)
     for residues, shift in ((ahead, -gap), (behind[::-1], gap)):
-        before, after = (counts[places[residues] + step, letters[residues]].cumsum() for step in (0, shift))
+        before, after = (counts[places[residues] + step, sequence[residues]].cumsum() for step in (0, shift))
         gains = (after - before) * (after >= _IDENTICAL * counts[places[residues] + shift].sum(axis=1).cumsum())
         if (count := gains.argmax() + 1) >= _SHORTEST and gains[count - 1] > best:
             best, moved, by = gains[count - 1], residues[:count], shift
     places[moved] += by
 
 
-def _shift(places: Ints, start: int, stop: int, letters: Codes, counts: NDArray[np.integer]) -> None:
+def _shift(places: Ints, start: int, stop: int, sequence: Codes, counts: NDArray[np.integer]) -> None:
     """Nothing holds the residues between a gap and unknown ones in place, so they take the fullest copy that fits."""
     own = places[start:stop]
     first, last = (places[start - 1] + 1 if start else 0), (places[stop] if stop < len(places) else len(counts)) - 1
     shifts = np.arange(max(first - own[0], -_REACH), min(last - own[-1], _REACH) + 1)
     tried = own + shifts[np.abs(shifts).argsort(kind="stable"), None]
-    identical = counts[tried, letters[start:stop]].sum(axis=1)
+    identical = counts[tried, sequence[start:stop]].sum(axis=1)
     best = identical.argmax()
     if identical[best] >= _IDENTICAL * counts[tried[best]].sum():
         own[:] = tried[best]

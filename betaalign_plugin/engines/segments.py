@@ -17,11 +17,11 @@ from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.parallel import Work
 
 _AUTOMATIC_SIZE = 500
-_REACH = 50  # letters on each side of a planned cut that are aligned to find a good one
+_REACH = 50  # residues on each side of a planned cut that are aligned to find a good one
 _MARGIN = 4  # columns on each side of a cut that should be sure too
 _SURE = 0.8  # the confidence from which a cut is kept
 _OVERLONG = 1.4  # times the size of a segment, past which rows are cut
-_WIDEST_WINDOW = 6 * _REACH  # a row with more letters around a planned cut has a long insertion there
+_WIDEST_WINDOW = 6 * _REACH  # a row with more residues around a planned cut has a long insertion there
 _LEAST_CONFIDENCE = 1e-3
 # Added to a column's doubt, which is minus the logarithm of its confidence.
 _GAPPED_DOUBT = 0.5
@@ -49,7 +49,7 @@ class Segmenter:
         return max(map(len, rows)) > min(_OVERLONG * (self.size or np.inf), DECODER_LENGTH)
 
     def cuts(self, rows: Sequence[Row], work: Work) -> list[Ints]:
-        """One or more sets of cursors, at about even steps along the row with the most known letters.
+        """One or more sets of cursors, at about even steps along the row with the most known residues.
 
         A segment stays long where no cut is sure, or another row has a long insertion. It is then cut again.
         """

@@ -25,7 +25,7 @@ _SKETCH_KMERS, _SKETCH_HITS = 40_000, 1e9
 ROUGH_SKETCH = 2000  # k-mers, which do for finding relatives, though not for a tree
 _CLOSE = 0.12  # substitutions per site; farther apart, k-mers give a worse tree
 Band = tuple[int, int]  # as `_kernel.local_scores` takes it
-_NO_BAND, _BAND_SAMPLE, _BANDED_LETTERS = (2**31 - 1, 0), 12, 10_000
+_NO_BAND, _BAND_SAMPLE, _BANDED_RESIDUES = (2**31 - 1, 0), 12, 10_000
 _BAND_ERROR = 0.02  # by which a band may lengthen the distances
 STRONG = 3  # a strength that leaves no doubt
 
@@ -78,7 +78,7 @@ class Similarity:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
             self.by_kmers = np.median(self._kmers(sample, sample).distances) <= _CLOSE
         self._band = _NO_BAND
-        if not self.by_kmers and count * usual >= _BANDED_LETTERS:
+        if not self.by_kmers and count * usual >= _BANDED_RESIDUES:
             self._band = self._narrowest_band(int(usual))
         if count <= _ALL_PAIRS:
             self.remember(np.arange(count))

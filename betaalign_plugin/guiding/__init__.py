@@ -35,9 +35,9 @@ class Guide(Placing):
     def place(self, chunk: Chunk, draws: int, work: Work) -> Block:
         batch = Batch.of(chunk.sequences, self.alphabet)
         found = place(self._model, batch, SETTINGS[self.alphabet.name], draws, self._seed << 32 | chunk.first)
-        slots, letters = np.vstack([found.slots, found.samples]), as_bytes("".join(chunk.sequences))
+        slots, residues = np.vstack([found.slots, found.samples]), as_bytes("".join(chunk.sequences))
         related, doubts = found.bits >= RELATED_BITS, (found.slots[:0], found.certainty[:0])
-        return Block(chunk.headers, batch.lengths, letters, slots, found.certainty, found.bits, related, doubts)
+        return Block(chunk.headers, batch.lengths, residues, slots, found.certainty, found.bits, related, doubts)
 
 
 def fit_guide(reference: Reference, alphabet: Alphabet | None = None, seed: int = 0) -> GuideModel:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Alphabet, Codes
 
-UNKNOWN = 255  # an ambiguous letter, or none. The code of a gap is the number of states.
+UNKNOWN = 255  # an ambiguous residue, or none. The code of a gap is the number of states.
 Singles = NDArray[np.float32]
 Slots = NDArray[np.int32]  # for each residue: 2j + 1 in column j, or 2j if it is inserted before column j
 

@@ -61,12 +61,12 @@ def load_guide_model(path: Path) -> GuideModel:
 
 
 def _check_reference(reference: Reference) -> None:
-    letters, rows = reference.letters, range(len(reference.headers))
+    residues, rows = reference.letters, range(len(reference.headers))
     texts = [*reference.headers, *(line.kind + line.tag + line.text for line in reference.markup)]
     "".join(texts).encode("utf-8", "surrogateescape")
     if (
-        (letters.dtype.name, letters.ndim, len(letters)) != ("uint8", 2, len(rows))
-        or not letters.tobytes().translate(None, b"*?-").isalpha()
+        (residues.dtype.name, residues.ndim, len(residues)) != ("uint8", 2, len(rows))
+        or not residues.tobytes().translate(None, b"*?-").isalpha()
         or any("\n" in text for text in texts)
         or any(line.kind in ("GR", "GC") and len(line.text) != reference.width for line in reference.markup)
         or any(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from betaalign_plugin import _kernel
 from betaalign_plugin.guiding.batch import Batch, Singles, Slots
 from betaalign_plugin.guiding.guide_model import GuideModel
-from betaalign_plugin.guiding.profile import gap_moves, letter_odds
+from betaalign_plugin.guiding.profile import gap_moves, residue_odds
 from betaalign_plugin.guiding.settings import Settings
 
 
@@ -29,7 +29,7 @@ def place(model: GuideModel, batch: Batch, settings: Settings, draws: int = 0, s
     for left in reversed(range(settings.passes)):
         rows = batch.aligned(slots, width, gap)
         predicted, counts = model.vae(rows), relatives.near(rows, settings.focus, settings.relatives_share)
-        odds = letter_odds(predicted, counts, model, settings)
+        odds = residue_odds(predicted, counts, model, settings)
         if scores:
             odds **= settings.power
         moves = gap_moves(predicted, counts, relatives.loops, settings)

@@ -10,20 +10,20 @@ from betaalign_plugin.guiding.settings import Settings
 _TINY = 1e-6
 
 
-def smoothed(letters: Singles, rows: Singles, evolution: Singles, pseudocount: float) -> Singles:
-    """Each column's shares of the letters, drawn towards what they would evolve into where they rest on few rows."""
-    present = letters.sum(axis=1, keepdims=True) + _TINY
+def smoothed(residues: Singles, rows: Singles, evolution: Singles, pseudocount: float) -> Singles:
+    """Each column's shares of the residues, drawn towards what they would evolve into where they rest on few rows."""
+    present = residues.sum(axis=1, keepdims=True) + _TINY
     seen = rows[:, None] * present
-    result: Singles = np.matmul(evolution, letters)
-    result += letters * (seen / pseudocount)
+    result: Singles = np.matmul(evolution, residues)
+    result += residues * (seen / pseudocount)
     result *= 1 / (present * (1 + seen / pseudocount))
     return result
 
 
-def letter_odds(predicted: Singles, counts: Counts, model: GuideModel, settings: Settings) -> Singles:
-    """Sequences by states by columns: how much likelier a letter is in a column than by chance."""
-    letters = settings.vae_share * predicted[:, :-1] + (1 - settings.vae_share) * counts.letters
-    odds = smoothed(letters, counts.rows, model.evolution(settings.distance), settings.pseudocount)
+def residue_odds(predicted: Singles, counts: Counts, model: GuideModel, settings: Settings) -> Singles:
+    """Sequences by states by columns: how much likelier a residue is in a column than by chance."""
+    residues = settings.vae_share * predicted[:, :-1] + (1 - settings.vae_share) * counts.residues
+    odds = smoothed(residues, counts.rows, model.evolution(settings.distance), settings.pseudocount)
     odds *= 1 / model.background[:, None]
     odds += 1e-3
     return odds

@@ -16,7 +16,7 @@ _NEARBY = np.array([1, 2, 3, 2, 1], np.float32) / 9
 class Counts:
     """Weighted shares of the rows, for each new sequence or for all alike."""
 
-    letters: Singles  # sequences by states by columns
+    residues: Singles  # sequences by states by columns
     gaps: Singles  # sequences by columns
     openings: Singles  # gaps that do not follow a gap
     rows: Singles  # sequences by 1: how many independent rows the shares rest on
@@ -25,11 +25,11 @@ class Counts:
 class Relatives:
     def __init__(self, rows: Codes, weights: Singles, states: int) -> None:
         self._weights, self._states = weights, states
-        letters = rows[:, None, :] == np.arange(states + 1, dtype=np.uint8)[:, None]
-        gaps = letters[:, states]
+        residues = rows[:, None, :] == np.arange(states + 1, dtype=np.uint8)[:, None]
+        gaps = residues[:, states]
         openings = gaps & ~_before(gaps)
-        self._table = np.concatenate([letters, openings[:, None]], axis=1).reshape(len(rows), -1).astype(np.float32)
-        self._letters = np.ascontiguousarray(letters[:, :states].T, np.float32)
+        self._table = np.concatenate([residues, openings[:, None]], axis=1).reshape(len(rows), -1).astype(np.float32)
+        self._residues = np.ascontiguousarray(residues[:, :states].T, np.float32)
         self.overall = self._counts(weights[None] / weights.sum())
         edges = self.overall.rows[0] * (weights @ (gaps != _before(gaps))) / weights.sum()
         # From 0 to 1: how many gaps start or end around each column.
@@ -37,7 +37,7 @@ class Relatives:
 
     def near(self, rows: Codes, focus: float, share: float) -> Counts:
         """For aligned rows: `share` of the weight goes to relatives, and the rest stays as it was."""
-        closeness = _kernel.pick_and_sum(rows, self._letters)
+        closeness = _kernel.pick_and_sum(rows, self._residues)
         closeness -= closeness.max(axis=1, keepdims=True)
         closeness *= focus / np.maximum((rows < self._states).sum(axis=1, keepdims=True, dtype=np.float32), 1)
         weights = np.exp(closeness, out=closeness) * self._weights

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Settings:
     passes: int = 2  # each finds the latent and the relatives from the last path, and the first from the warp
-    # Letters
-    distance: float = 2.4  # how far a column's letters are evolved to make pseudocounts
+    # Residues
+    distance: float = 2.4  # how far a column's residues are evolved to make pseudocounts
     pseudocount: float = 500.0
     vae_share: float = 0.3
     relatives_share: float = 0.6

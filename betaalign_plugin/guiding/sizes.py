@@ -8,12 +8,12 @@ from betaalign_plugin.alignment.reference import DASH, Reference
 from betaalign_plugin.errors import LimitError
 
 MAX_ROWS, MAX_COLUMNS, MAX_REFERENCE_CELLS = 200_000, 5000, 50_000_000
-MAX_CELLS = 25_000_000  # a sequence's letters times the model's columns; each cell takes 32 bytes
+MAX_CELLS = 25_000_000  # a sequence's residues times the model's columns; each cell takes 32 bytes
 MAX_LENGTH = 100_000
 _RARE = 0.002  # a column with residues in a smaller share of the rows is kept, but takes no new ones
 _BATCH_CELLS = 8192  # rows times columns, so that a batch's profiles stay in the cache
 _FEWEST_ROWS = 16
-_BATCH_LETTERS = 1 << 17
+_BATCH_RESIDUES = 1 << 17
 _ADVICE = "use betaalign add"
 
 
@@ -30,4 +30,4 @@ def modelled_columns(reference: Reference) -> NDArray[np.int32]:
 def chunk_size(reference: Reference) -> ChunkSize:
     width = len(modelled_columns(reference))
     rows, length = max(_BATCH_CELLS // width, _FEWEST_ROWS), min(MAX_CELLS // width, MAX_LENGTH)
-    return ChunkSize(rows, _BATCH_LETTERS, length, f" for this reference; {_ADVICE}")
+    return ChunkSize(rows, _BATCH_RESIDUES, length, f" for this reference; {_ADVICE}")

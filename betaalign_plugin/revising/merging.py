@@ -15,7 +15,7 @@ from betaalign_plugin.alignment import Alignment, Layout
 from betaalign_plugin.alignment.reference import DASH, Reference
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.engines.draft import Columns, Draft
-from betaalign_plugin.engines.given import SAMPLE_LETTERS, SAMPLE_ROWS, draft_of, placer_for, sample_of
+from betaalign_plugin.engines.given import SAMPLE_RESIDUES, SAMPLE_ROWS, draft_of, placer_for, sample_of
 from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.placement import Matches, Placer
 from betaalign_plugin.engines.relatedness import is_telling
@@ -89,7 +89,7 @@ def _merged(
     """From the deepest, the closest one is joined next. Also, those that show no homology."""
     rows, waiting, share = list[Row](), {}, 2 / len(parts)
     for number, part in enumerate(parts):
-        own, columns = sample_of(part, alphabet, int(share * SAMPLE_ROWS), int(share * SAMPLE_LETTERS))
+        own, columns = sample_of(part, alphabet, int(share * SAMPLE_ROWS), int(share * SAMPLE_RESIDUES))
         draft, depth = draft_of(columns, part.width, len(rows)), (part.letters != DASH).sum(axis=0).astype(float)
         waiting[number] = Merged(draft, {number: draft.given}, {number: np.ones(part.width)}, depth)
         rows += own

@@ -163,8 +163,8 @@ def valid_calls():
         family.expected_events(2)
         _kernel.PairwisePosteriors(family, *arguments[5:], 2).sample(MODEL.network, 3, 0, 0.02)
 
-    def learn(embeddings, letter_weight, truth, tilt):
-        hmms = FIT.hmms.with_embeddings(embeddings, letter_weight)
+    def learn(embeddings, substitution_weight, truth, tilt):
+        hmms = FIT.hmms.with_embeddings(embeddings, substitution_weight)
         _kernel.PairwisePosteriors(hmms, FIT.weights, FIT.traits, 2)
         return hmms.embedding_loss(truth, tilt)
 

@@ -133,4 +133,4 @@ def test_batches_and_windows_give_each_sequence_its_own_states():
     assert [table.shape for table in together] == [(len(codes), model.width) for codes in sequences]
     for codes, table in zip(sequences, together, strict=True):
         (alone,) = model.states([codes[:WINDOW]])
-        assert np.abs(table[:500] - alone.numpy()[:500]).max() < 1e-3
+        assert np.abs(table[:500] - alone.numpy()[:500]).max() < 5e-3

@@ -102,7 +102,7 @@ def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, 
 
 
 def support_of(fit: Fit, places: Index) -> tuple[Ints, NDArray[np.float32], Floats]:
-    """For some columns: their letters, their expected right pairs, and four rows of pair posteriors.
+    """For some columns: their residues, their expected right pairs, and four rows of pair posteriors.
 
     Those are the mean and the least of the pairs in a column, then the mean and the most of the pairs that it breaks.
     """

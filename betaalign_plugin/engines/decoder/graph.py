@@ -22,7 +22,7 @@ class Graph:
     """An edge comes after all the edges that lead to it."""
 
     before: NDArray[np.int32]  # edges by rows: the cursors
-    present: NDArray[np.bool_]  # edges by rows: the rows that the column has a letter of
+    present: NDArray[np.bool_]  # edges by rows: the rows that the column has a residue of
 
     @classmethod
     def of_path(cls, present: NDArray[np.bool_]) -> Self:
@@ -41,7 +41,7 @@ class Graph:
 
     @cached_property
     def places(self) -> Index:
-        """Edges by rows: the position of the letter, or GAP."""
+        """Edges by rows: the position of the residue, or GAP."""
         return np.where(self.present, self.before, np.int32(GAP))
 
     @cached_property

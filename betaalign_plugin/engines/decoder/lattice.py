@@ -59,9 +59,9 @@ def _tree_scores(
     membership = substitution.alphabet.membership
     examples, column_of = graph.columns
     best = column_of[_kernel.heaviest_path(sources, targets, np.bincount(column_of, shares)[column_of] - 0.1)]
-    letters = np.concatenate(fit.sequences)
+    residues = np.concatenate(fit.sequences)
     places = graph.places[examples]
-    codes = np.where(places >= 0, letters[places + (lengths.cumsum() - lengths)], len(membership)).T
+    codes = np.where(places >= 0, residues[places + (lengths.cumsum() - lengths)], len(membership)).T
     at_an_end = ((graph.before == 0) | (graph.before == lengths)) @ (1 << np.arange(len(lengths)))
     # Few columns leave the tree in doubt, and three rows have only one.
     trees = 1 if len(lengths) < 4 else min(4, 1 + 450 // len(best))

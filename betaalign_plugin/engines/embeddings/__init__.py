@@ -1,1 +1,1 @@
-"""Match scores and gap costs for each letter, read from its surroundings, which only real sequences have."""
+"""Match scores and gap costs for each residue, read from its surroundings, which only real sequences have."""

@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 _LEAST_DISTANCE = 0.7
 _LEAST_ORPHAN_DISTANCE = 1.2  # from its nearest relative, for one protein to call for embeddings
 # The encoder's log odds of "natural" average -1.4 in simulated families and 1.5 in HOMSTRAD's, each give or take 0.8.
-_PROOF, _PROOF_LETTERS, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
+_PROOF, _PROOF_RESIDUES, _PROOF_PER_DOUBLING = 0.6, 30, 0.04
 _LEAST_PROOF = -0.6  # however remote a family is; no held-out natural one is under -0.3
-_GLANCE_LETTERS, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
-_KEPT_LETTERS = 500_000  # whose embeddings are held for another use
+_GLANCE_RESIDUES, _GLANCE_ERROR = 1000, 0.5  # a first look spares reading the rest of what is clearly random
+_KEPT_RESIDUES = 500_000  # whose embeddings are held for another use
 
 
 class Embedder:
@@ -36,7 +36,7 @@ class Embedder:
         """A language model reads only a backbone, unless this is thorough."""
         self._models, self._rows, self._work = models, rows, work
         self._kept: dict[int, Table] = {}
-        self._room, self._thorough = _KEPT_LETTERS, thorough
+        self._room, self._thorough = _KEPT_RESIDUES, thorough
 
     @classmethod
     def of(cls, models: Sequence["Model"], rows: Sequence[Row], work: Work, thorough: bool = False) -> Self | None:
@@ -54,16 +54,16 @@ class Embedder:
         return longer
 
     def helps(self, sample: Ints, mean_distance: float, farthest_nearest: float, count: int) -> bool:
-        """Whether a family of so many proteins is remote, and does not look like random letters."""
+        """Whether a family of so many proteins is remote, and does not look like random residues."""
         if mean_distance < _LEAST_DISTANCE and farthest_nearest < _LEAST_ORPHAN_DISTANCE:
             return False
         # Short random rows can look natural by chance. The more rows and the farther apart, the more there is to gain.
         length = np.mean([len(self._rows[row]) for row in sample])
         least = (
-            _PROOF + _PROOF_LETTERS / length - _PROOF_PER_DOUBLING * math.log2(min(count, 256)) - min(mean_distance, 2)
+            _PROOF + _PROOF_RESIDUES / length - _PROOF_PER_DOUBLING * math.log2(min(count, 256)) - min(mean_distance, 2)
         )
         least = max(least, _LEAST_PROOF)
-        glance = sample[: math.ceil(_GLANCE_LETTERS / length)]
+        glance = sample[: math.ceil(_GLANCE_RESIDUES / length)]
         if naturalness(self.of_rows(glance)) < least - _GLANCE_ERROR:
             return False
         return bool(naturalness(self.of_rows(sample)) >= least)

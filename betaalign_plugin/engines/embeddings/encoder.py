@@ -14,7 +14,7 @@ from betaalign_plugin.engines.substitution import DISTANCES, Substitution
 Table = NDArray[np.float32]
 DILATIONS = (1, 2, 4, 8, 1, 3, 16, 1, 2, 5)  # of the blocks in turn
 NATURAL = _kernel.EMBEDDING - 1  # the channel of the log odds that a residue's surroundings are not random
-LETTER_WEIGHT = 0.6  # the power to which the family's substitution odds are raised beside the embeddings
+SUBSTITUTION_WEIGHT = 0.6  # the power to which the family's substitution odds are raised beside the embeddings
 # The pair HMM that protein embeddings adjust: its distance, and the weights of short, long, huge and terminal gaps.
 EMBEDDED_DISTANCE, EMBEDDED_GAPS = 1.3, np.array([1.26e-2, 1.1e-3, 1.4e-7, 1.4e-4])
 

@@ -1,4 +1,4 @@
-"""ESM-2's hidden states for each letter. Only `protein-esm` imports this, and with it torch."""
+"""ESM-2's hidden states for each residue. Only `protein-esm` imports this, and with it torch."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
@@ -15,9 +15,20 @@ from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.errors import require_device
 from betaalign_plugin.parallel import Work
 
-WINDOW, _OVERLAP = 1022, 256  # letters; the model was trained on no more at once
+WINDOW, _OVERLAP = 1022, 256  # residues; the model was trained on no more at once
 _DEPTHS = (1 / 2, 3 / 4, 1)  # of the layers that are read
-_BATCH_LETTERS = {"cpu": 1024, "cuda": 65536}
+_BATCH_RESIDUES = {"cpu": 1024, "cuda": 65536}
+
+
+class _KernelLinear(torch.nn.Module):
+    """On a processor, the kernel's layer is quicker than torch's, and takes half the memory."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self._linear = _kernel.Linear(linear.weight.detach(), linear.bias.detach())
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.from_numpy(self._linear(inputs.flatten(0, -2).numpy())).reshape(*inputs.shape[:-1], -1)
 
 
 class LanguageModel:
@@ -27,9 +38,12 @@ class LanguageModel:
         logging.disable_progress_bar()
         self.device = device
         network = EsmModel.from_pretrained(folder, use_safetensors=True, add_pooling_layer=False, dtype=torch.float32)
+        for name, layer in list(network.named_modules()):
+            if device == "cpu" and isinstance(layer, torch.nn.Linear):
+                network.set_submodule(name, _KernelLinear(layer))
         self._network, self._tokenizer = network.to(device), EsmTokenizer(folder / "vocab.txt")
-        letters = [*PROTEIN.states, *(letter.replace("J", "X") for letter in PROTEIN.sets)]
-        self._tokens = np.array(self._tokenizer.convert_tokens_to_ids(letters))
+        residues = [*PROTEIN.states, *(residue.replace("J", "X") for residue in PROTEIN.sets)]
+        self._tokens = np.array(self._tokenizer.convert_tokens_to_ids(residues))
         self._layers = [round(depth * self._network.config.num_hidden_layers) for depth in _DEPTHS]
         self.width = len(self._layers) * self._network.config.hidden_size
 
@@ -52,7 +66,7 @@ class LanguageModel:
         """The numbers of sequences of like length, as many as go through the model at once."""
         batch: list[int] = []
         for number in np.argsort(lengths, kind="stable").tolist():
-            if batch and (len(batch) + 1) * lengths[number] > _BATCH_LETTERS[self.device]:
+            if batch and (len(batch) + 1) * lengths[number] > _BATCH_RESIDUES[self.device]:
                 yield batch
                 batch = []
             batch.append(number)
@@ -61,7 +75,7 @@ class LanguageModel:
 
     @torch.no_grad()
     def states(self, batch: Sequence[Codes]) -> list[torch.Tensor]:
-        """Letters by features, for sequences of at most WINDOW letters."""
+        """Residues by features, for sequences of at most WINDOW residues."""
         tokenizer = self._tokenizer
         table = np.full((len(batch), max(map(len, batch)) + 2), tokenizer.pad_token_id)
         for row, codes in zip(table, batch, strict=True):

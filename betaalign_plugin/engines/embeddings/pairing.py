@@ -1,4 +1,4 @@
-"""What base pairing says of each letter of an RNA family."""
+"""What base pairing says of each residue of an RNA family."""
 
 from collections.abc import Sequence
 from hashlib import shake_128
@@ -31,7 +31,7 @@ _SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated famili
 _SURPRISE_PER_COLUMN = 0.02  # long random families spread more, and long RNA has more to show
 _PERIOD, _CODE = 64, 16
 FEATURES = 27 + _CODE
-# Columns near each other have unrelated codes, so two letters' partners have like codes if they share a column.
+# Columns near each other have unrelated codes, so two residues' partners have like codes if they share a column.
 _BITS = np.unpackbits(np.frombuffer(shake_128(b"columns").digest(_PERIOD * _CODE // 8), np.uint8))
 _COLUMN_CODES = _BITS.reshape(_PERIOD, _CODE).astype(np.float32) * 2 - 1
 _SHUFFLES = np.frombuffer(shake_128(b"shuffles").digest(8 * _GLANCE_COLUMNS), "<u4").reshape(2, -1)
@@ -65,15 +65,15 @@ def structure_in(family: AlignedRna) -> float:
     )
     folding = (real - np.mean(shuffled)) / np.sqrt(np.mean(shuffled) + 3)
     # Conserved columns stand together in real RNA. So they do in other DNA, which is why that is not enough.
-    letters = np.einsum("crs,r->cs", table[..., :4], family.weights)
-    conservation = np.square(letters).sum(axis=1) / np.square(letters.sum(axis=1))
+    residues = np.einsum("crs,r->cs", table[..., :4], family.weights)
+    conservation = np.square(residues).sum(axis=1) / np.square(residues.sum(axis=1))
     scores = (conservation - conservation.mean()) / (conservation.std() + 1e-3)
     clustering = (scores[1:] @ scores[:-1] + scores[2:] @ scores[:-2]) / np.sqrt(2 * len(scores))
     return float((folding + min(clustering, 3)) / max(_SURPRISE, len(table) * _SURPRISE_PER_COLUMN))
 
 
 def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = ONE_THREAD) -> list[Table]:
-    """Per row, letters by features: the letter, its own fold, that in the light of the family's, and its column.
+    """Per row, residues by features: the residue, its own fold, that in the light of the family's, and its column.
 
     The family's fold leaves out the columns that under `least_share` of it has.
     """

@@ -10,7 +10,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet, Codes
 from betaalign_plugin.engines.confidence import ConfidenceModel
 from betaalign_plugin.engines.embeddings import pairing, profiles
-from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, NATURAL, Table, protein_hmms
+from betaalign_plugin.engines.embeddings.encoder import NATURAL, SUBSTITUTION_WEIGHT, Table, protein_hmms
 from betaalign_plugin.engines.embeddings.evidence import EVIDENCE
 from betaalign_plugin.engines.pairwise import Estimate, Fit, assume_family
 from betaalign_plugin.engines.similarity import Similarity
@@ -105,7 +105,7 @@ def remote_proteins(sequences: Sequence[Codes], substitution: Substitution, thre
 
 
 def fit_with_embeddings(family: Estimate, embeddings: Sequence[Table], threads: int = 1) -> Fit:
-    return family.fit(threads, family.hmms.with_embeddings(embeddings, LETTER_WEIGHT))
+    return family.fit(threads, family.hmms.with_embeddings(embeddings, SUBSTITUTION_WEIGHT))
 
 
 def perturbed(embeddings: Sequence[Table], seed: Sequence[int]) -> list[Table]:

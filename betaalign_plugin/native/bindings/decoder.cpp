@@ -146,7 +146,7 @@ Graph make_graph(const Array<int32_t>& sources, const Array<int32_t>& targets, c
 void require_places(const PairwisePosteriors& pairwise, const Array<int32_t>& columns) {
     require_shape(columns, {ANY, pairwise.rows()}, "each row needs a place in each column");
     for (py::ssize_t cell = 0; cell < columns.size(); ++cell)
-        require(columns.data()[cell] < pairwise.family.length(cell % pairwise.rows()), "no such letter");
+        require(columns.data()[cell] < pairwise.family.length(cell % pairwise.rows()), "no such residue");
 }
 
 Array<float> agreement_of(const PairwisePosteriors& pairwise, const Array<int32_t>& columns) {
@@ -197,7 +197,11 @@ Evolution make_evolution(const Array<float>& membership, const Array<float>& fre
     require(grid > 0, "there are no distances");
     require_shape(odds, {grid, codes, codes}, "each distance needs odds");
     return {{states, vector_of(frequencies), vector_of(rates), vector_of(vectors)},
-            codes, vector_of(membership), vector_of(odds), vector_of(distances), indel_rates};
+            codes,
+            vector_of(membership),
+            vector_of(odds),
+            vector_of(distances),
+            indel_rates};
 }
 
 // Each edge's source, target and column, and a bit for each row that has not begun there, or has ended.

@@ -9,19 +9,43 @@
 namespace betaalign {
 namespace {
 
+void require_layer(const Array<float>& weight, const Array<float>& bias, py::ssize_t inputs, py::ssize_t outputs) {
+    require_shape(weight, {outputs, inputs}, "a layer has the wrong shape");
+    require_shape(bias, {weight.shape(0)}, "a layer has the wrong shape");
+    require(weight.size() > 0 && std::max(weight.shape(0), weight.shape(1)) <= 1 << 14, "a layer is too wide");
+    for (auto& tensor : {weight, bias}) require_between(tensor, -1e6, 1e6, "a weight is out of range");
+}
+
+Linear make_linear(const Array<float>& weight, const Array<float>& bias) {
+    require_layer(weight, bias, ANY, ANY);
+    return Linear(weight.data(), bias.data(), weight.shape(1), weight.shape(0));
+}
+
+py::object apply_linear(const Linear& linear, const Array<float>& inputs) {
+    require_shape(inputs, {ANY, linear.inputs}, "the layer reads other inputs");
+    const py::ssize_t rows = inputs.shape(0);
+    Array<float> outputs(Shape{rows + TILE_ROWS, linear.stride});
+    {
+        Unlocked unlocked;
+        Rounded rounded;
+        vectorised([&](auto lanes) {
+            rounded.assign(inputs.data(), rows, linear.inputs, linear.inputs);
+            linear.apply<false>(rounded, outputs.mutable_data(), lanes);
+        });
+    }
+    return outputs[py::make_tuple(py::slice(0, rows, 1), py::slice(0, linear.outputs, 1))];
+}
+
 Encoder make_encoder(const std::map<std::string, Array<float>>& tensors, const std::vector<int>& dilations) {
     auto layer = [&](const std::string& name, py::ssize_t inputs, py::ssize_t outputs) {
         require(tensors.count(name + ".weight") && tensors.count(name + ".bias"), "a layer is missing");
         auto &weight = tensors.at(name + ".weight"), &bias = tensors.at(name + ".bias");
-        require_shape(weight, {outputs, inputs}, "a layer has the wrong shape");
-        require_shape(bias, {weight.shape(0)}, "a layer has the wrong shape");
-        require(weight.size() > 0 && std::max(weight.shape(0), weight.shape(1)) <= 1 << 14, "a layer is too wide");
-        for (auto& tensor : {weight, bias}) require_between(tensor, -1e6, 1e6, "a weight is out of range");
+        require_layer(weight, bias, inputs, outputs);
         return std::pair(weight, bias);
     };
     auto linear = [&](const std::string& name, py::ssize_t inputs, py::ssize_t outputs) {
         const auto [weight, bias] = layer(name, inputs, outputs);
-        return Linear(weight.data(), bias.data(), weight.shape(1), weight.shape(0));
+        return make_linear(weight, bias);
     };
     const Linear first = linear("first", ANY, ANY);
     const int width = first.outputs;
@@ -57,6 +81,7 @@ std::vector<Array<float>> encode(const Encoder& encoder, const std::vector<Array
 }  // namespace
 
 void bind_encoder(py::module_& module) {
+    py::class_<Linear>(module, "Linear").def(py::init(&make_linear)).def("__call__", &apply_linear);
     py::class_<Encoder>(module, "Encoder")
         .def(py::init(&make_encoder))
         .def_property_readonly("features", [](const Encoder& encoder) { return encoder.first.inputs; })

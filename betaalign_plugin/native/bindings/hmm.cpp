@@ -30,7 +30,7 @@ PairHmms family_of_pairs(const std::vector<Array<uint8_t>>& sequences, const std
         require(sequence.ndim() == 1 && sequence.size() > 0 && sequence.size() < 1 << 22,
                 "a sequence is empty or too long");
         require_between(sequence, 0, family.codes - 1, "a code has no odds");
-        require_shape(profiles[row], {sequence.size(), family.states}, "each letter needs a share of each state");
+        require_shape(profiles[row], {sequence.size(), family.states}, "each residue needs a share of each state");
         require_between(profiles[row], 0, 100, "shares out of range");
         family.sequences.push_back({vector_of(sequence), vector_of(profiles[row]), {}});
     }
@@ -107,7 +107,7 @@ py::tuple align_by_witnesses(const std::vector<Array<int32_t>>& witnesses, const
         library.links.push_back({links.at(link, 0), links.at(link, 1), {}});
     require_tree(witnesses.size(), library.links.begin(), library.links.end());
     for (size_t row = 0; row < witnesses.size(); ++row) {
-        require_shape(witnesses[row], {ANY, ANY}, "witnesses must be letters by any number");
+        require_shape(witnesses[row], {ANY, ANY}, "witnesses must be residues by any number");
         const py::ssize_t length = witnesses[row].shape(0), each = witnesses[row].shape(1);
         require_shape(masses[row], {length, each}, "each witness needs a mass");
         require_between(witnesses[row], 0, 1 << 26, "no such witness");
@@ -115,7 +115,7 @@ py::tuple align_by_witnesses(const std::vector<Array<int32_t>>& witnesses, const
         library.rows.push_back({std::vector<Testimony>(length), 1});
         for (py::ssize_t cell = 0; cell < length * each; ++cell) {
             const Entry entry{witnesses[row].data()[cell], masses[row].data()[cell]};
-            library.rows.back().letters[cell / each].push_back(entry);
+            library.rows.back().residues[cell / each].push_back(entry);
             library.witnesses = std::max(library.witnesses, entry.place + 1);
         }
     }
@@ -142,25 +142,25 @@ Array<int32_t> chain_of(const Array<int32_t>& mine, const Array<int32_t>& yours,
     return array_of(table).reshape(Shape{py::ssize_t(table.size() / 2), 2});
 }
 
-PairHmms with_embeddings(PairHmms family, const std::vector<Array<float>>& embeddings, float letter_weight) {
+PairHmms with_embeddings(PairHmms family, const std::vector<Array<float>>& embeddings, float substitution_weight) {
     require(int(embeddings.size()) == family.rows() && embeddings[0].ndim() == 2, "each sequence needs an embedding");
     const int channels = embeddings[0].shape(1);
     require(channels >= EMBEDDING && channels <= 512 && channels % 4 == 0, "the channels must come in fours");
-    require(letter_weight >= 0 && letter_weight <= 1, "the letters' weight is out of range");
+    require(substitution_weight >= 0 && substitution_weight <= 1, "the residues' weight is out of range");
     for (int row = 0; row < family.rows(); ++row) {
-        require_shape(embeddings[row], {family.length(row), channels}, "each letter needs an embedding");
+        require_shape(embeddings[row], {family.length(row), channels}, "each residue needs an embedding");
         require_between(embeddings[row], -1e6, 1e6, "an embedding is out of range");
         family.sequences[row].embedding = vector_of(embeddings[row]);
     }
     Unlocked unlocked;
-    for (float& odds : family.odds) odds = fast_exp(letter_weight * rough_log(odds));
+    for (float& odds : family.odds) odds = fast_exp(substitution_weight * rough_log(odds));
     return family;
 }
 
 PairHmms guided(PairHmms family, const std::vector<Array<int32_t>>& guides) {
     require(int(guides.size()) == family.rows(), "each sequence needs guides");
     for (int row = 0; row < family.rows(); ++row) {
-        require_shape(guides[row], {family.length(row)}, "each letter needs a column, or -1");
+        require_shape(guides[row], {family.length(row)}, "each residue needs a column, or -1");
         family.sequences[row].guides = vector_of(guides[row]);
     }
     return family;

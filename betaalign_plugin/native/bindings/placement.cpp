@@ -7,7 +7,7 @@ namespace {
 
 // A sequence's codes, the cursors of its breaks, and its embedding, which may be empty.
 using Given = std::tuple<Array<uint8_t>, std::vector<int>, Array<float>>;
-// That, with each letter's column and its certainty.
+// That, with each residue's column and its certainty.
 using GivenMember = std::tuple<Given, Array<int32_t>, Array<float>>;
 
 py::tuple columns_of(const std::vector<Match>& matches) {
@@ -44,10 +44,10 @@ struct BoundPlacer {
         std::vector<Member> members;
         for (auto& [sequence, columns, certainty] : given) {
             members.push_back({row_of(sequence), vector_of(columns), vector_of(certainty)});
-            require_shape(columns, {members.back().row.length()}, "each letter needs a column");
+            require_shape(columns, {members.back().row.length()}, "each residue needs a column");
             require_between(columns, 0, width - 1, "no such column");
             require(rises(members.back().columns), "columns must rise");
-            require_shape(certainty, {columns.size()}, "each letter needs a certainty");
+            require_shape(certainty, {columns.size()}, "each residue needs a certainty");
             require_between(certainty, 0, 1, "a certainty is out of range");
         }
         is_adding = phases.size();
@@ -63,7 +63,7 @@ struct BoundPlacer {
         require(sequence.ndim() == 1 && sequence.size() > 0, "a sequence is empty");
         require_between(sequence, 0, codes - 1, "a code has no odds");
         require_breaks(breaks, sequence.size());
-        if (embedding.size()) require_shape(embedding, {sequence.size(), channels}, "each letter needs an embedding");
+        if (embedding.size()) require_shape(embedding, {sequence.size(), channels}, "each residue needs an embedding");
         require_between(embedding, -1e6, 1e6, "an embedding is out of range");
         return {vector_of(sequence), {}, vector_of(embedding), breaks};
     }
@@ -104,7 +104,7 @@ struct BoundPlacer {
                 if (weights.at(query, k) > 0) kin.relatives.push_back({relatives.at(query, k), weights.at(query, k)});
             const PairModel model{odds.data(tables.at(query)), codes, states, gap_weights.data(query)};
             queries.push_back({std::move(row), std::move(kin), model, seed ? (seed << 20 ^ query) << 24 | 1 : 0});
-            require(starts.back() < (1 << 30) - queries.back().row.length(), "too many letters");
+            require(starts.back() < (1 << 30) - queries.back().row.length(), "too many residues");
             starts.push_back(starts.back() + queries.back().row.length());
         }
         return placed(queries, starts, threads);

@@ -15,7 +15,7 @@ struct Cursors {
     static constexpr int LONGEST_RUN = 100;
 
     std::vector<int> at;
-    std::vector<uint8_t> runs;  // rows by rows: the letters of the first since the last letter of the second
+    std::vector<uint8_t> runs;  // rows by rows: the residues of the first since the last residue of the second
     Pattern previous;
 
     explicit Cursors(int rows) : at(rows), runs(rows * rows), previous(~Pattern(0) >> (MAX_ROWS - rows)) {}

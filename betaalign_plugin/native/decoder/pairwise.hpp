@@ -44,8 +44,8 @@ public:
         });
         for (auto& pair : family.pairs) {
             float sum = 1e-3f, squares = 0;
-            for (int letter = 0; letter < family.length(pair.a); ++letter)
-                for (auto [yours, probability] : posteriors(pair.a, pair.b, false)[letter]) {
+            for (int residue = 0; residue < family.length(pair.a); ++residue)
+                for (auto [yours, probability] : posteriors(pair.a, pair.b, false)[residue]) {
                     sum += probability;
                     squares += probability * probability;
                 }
@@ -142,8 +142,8 @@ public:
         std::copy_n(traits.begin() + (b * rows() + a) * count, count, ba + CURSOR_FEATURES);
     }
 
-    // For a column of places, negative at gaps: the summed and the least posterior of its pairs of letters, and the
-    // summed and the greatest posterior of its letters having a partner in a row that it leaves out.
+    // For a column of places, negative at gaps: the summed and the least posterior of its pairs of residues, and the
+    // summed and the greatest posterior of its residues having a partner in a row that it leaves out.
     std::array<float, 4> support(const int32_t* places) const {
         float together = 0, weakest = 1, apart = 0, strongest = 0;
         for (int a = 0; a < rows(); ++a)
@@ -161,7 +161,7 @@ public:
         return {together, weakest, apart, strongest};
     }
 
-    // For a letter of such a column: of the partners that it has there or is expected to have, the share that is both.
+    // For a residue of such a column: of the partners that it has there or is expected to have, the share that is both.
     float agreement(const int32_t* places, int a) const {
         float both = 0, either = 0, most = 0;
         for (int b = 0; b < rows(); ++b) {

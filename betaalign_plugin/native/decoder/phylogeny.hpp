@@ -90,7 +90,7 @@ inline void indel_scores(const Tree& tree, const Graph& graph, const Pattern* pa
     }
 
     std::vector<int8_t> runs(size_t(graph.nodes) * branches),
-        next(branches);  // positive where the child's side has the letters
+        next(branches);  // positive where the child's side has the residues
     std::vector<bool> reached(graph.nodes);
     std::vector<int> directions(branches + 1);
     for (int edge = 0; edge < graph.edges; ++edge) {

@@ -69,8 +69,8 @@ private:
                 if (!has(mine[column], a)) continue;
                 for (int b = 0; b < rows; ++b)
                     if (!places[b].empty())
-                        for (auto [letter, probability] : pairwise.posteriors(a, b, true)[cursors[a]]) {
-                            int place = places[b][letter];
+                        for (auto [residue, probability] : pairwise.posteriors(a, b, true)[cursors[a]]) {
+                            int place = places[b][residue];
                             sums[place] += pairwise.weights[a] * pairwise.weights[b] * probability;
                             first = std::min(first, place);
                             last = std::max(last, place);

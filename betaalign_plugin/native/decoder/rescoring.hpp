@@ -79,7 +79,7 @@ inline std::vector<std::vector<double>> resampled_distances(const Candidates& ca
     return tables;
 }
 
-// Each column's log likelihood, up to a constant per letter, under slow, middling and fast sites in fitted shares.
+// Each column's log likelihood, up to a constant per residue, under slow, middling and fast sites in fitted shares.
 inline std::vector<float> column_scores(const Tree& tree, const Candidates& candidates, const Evolution& evolution,
                                         const std::vector<float>& leaves) {
     constexpr int SPEEDS = 3;
@@ -109,7 +109,7 @@ inline std::vector<float> column_scores(const Tree& tree, const Candidates& cand
 inline void score_on_trees(const Candidates& candidates, const Evolution& evolution, int trees, uint64_t seed,
                            double* scores) {
     const int states = evolution.spectrum.states, edges = candidates.graph.edges;
-    // Dividing each letter by the root of its frequency keeps a column's likelihood within the range of a float.
+    // Dividing each residue by the root of its frequency keeps a column's likelihood within the range of a float.
     std::vector<float> leaves = evolution.membership;
     for (auto row = leaves.begin(); row != leaves.end(); row += states) {
         float frequency = std::inner_product(row, row + states, evolution.spectrum.frequencies.begin(), 0.f);

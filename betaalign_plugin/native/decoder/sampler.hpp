@@ -29,7 +29,7 @@ public:
         lattice.cursors.resize(rows);
         for (int row = 0; row < rows; ++row) lattice.cursors.push_back(pairwise.family.length(row));
         frontier[0].push_back({Cursors(rows), 0, count});
-        // States are taken in order of the letters behind them, so all samples bound for a state arrive before it goes
+        // States are taken in order of the residues behind them, so all samples bound for a state arrive before it goes
         // on.
         while (!frontier.empty()) {
             auto level = frontier.extract(frontier.begin());

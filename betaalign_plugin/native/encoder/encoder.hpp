@@ -26,7 +26,7 @@ public:
         make_room(channels, size_t(length + TILE_ROWS) * last.stride);
         factors.resize(length);
         vectorised([&](auto lanes) {
-            round(features, first.inputs, first.inputs);
+            rounded.assign(features, length, first.inputs, first.inputs);
             first.apply<false>(rounded, values.data(), lanes);
             for (auto& [wide, back] : encoder.blocks) {
                 normalise(first);
@@ -34,7 +34,7 @@ public:
                 back.template apply<true>(rounded, values.data(), lanes);
             }
             normalise(first);
-            round(values.data(), first.stride, last.inputs);
+            rounded.assign(values.data(), length, first.stride, last.inputs);
             for (int i = 0; i < length; ++i) rounded.units[i] *= factors[i];
             last.apply<false>(rounded, channels.data(), lanes);
         });
@@ -47,11 +47,6 @@ private:
     std::vector<float> factors;  // that give each residue's values a root mean square of 1
     Rounded rounded;
     Convolution::Scratch scratch;
-
-    void round(const float* table, size_t stride, int width) {
-        rounded.clear(factors.size(), width);
-        for (int i = 0; i < rounded.rows; ++i) rounded.set(i, table + i * stride);
-    }
 
     void normalise(const Linear& first) {
         for (size_t i = 0; i < factors.size(); ++i)

@@ -42,6 +42,12 @@ struct Rounded {
         own[stride() - 1] = 0;
         units[row] = quantise(values, width, own);
     }
+
+    // From a table of rows by `stride`.
+    void assign(const float* table, int count, size_t stride, int inputs) {
+        clear(count, inputs);
+        for (int row = 0; row < rows; ++row) set(row, table + row * stride);
+    }
 };
 
 class Linear {

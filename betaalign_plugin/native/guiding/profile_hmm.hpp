@@ -167,7 +167,7 @@ private:
         }
     }
 
-    // An ambiguous letter is as likely in one column as in another.
+    // An ambiguous residue is as likely in one column as in another.
     void load_odds(int i) {
         const float* odds[L];
         V centre{};

@@ -12,7 +12,7 @@ namespace betaalign {
 
 using Sequence = std::vector<uint8_t>;
 
-// Calls visit(k-mer, start) for each k-mer of k letters. Codes from `states` on are ambiguous, and in no k-mer.
+// Calls visit(k-mer, start) for each k-mer of k residues. Codes from `states` on are ambiguous, and in no k-mer.
 template <class Visit>
 void for_each_kmer(const Sequence& sequence, int states, int k, Visit visit) {
     const int bits = states <= 4 ? 2 : 5;

@@ -12,7 +12,7 @@ namespace betaalign {
 struct Band {
     static constexpr int MARGIN = 8;  // to which the HMM adds some, since it fills whole vectors
     static constexpr int SHORTEST_ANCHORED = 64, WIDE = 32;
-    static constexpr int TRIM = 8;  // letters at either end of an anchor, which may match by chance
+    static constexpr int TRIM = 8;  // residues at either end of an anchor, which may match by chance
     static constexpr size_t MOST_CELLS = 16'000'000;
 
     std::vector<int> low, high;

@@ -1,4 +1,4 @@
-// Consistency for many rows. Every row is aligned with a few intermediate sequences, whose letters are a library's
+// Consistency for many rows. Every row is aligned with a few intermediate sequences, whose residues are a library's
 // witnesses. That takes time in proportion to the rows, not to their cube.
 #pragma once
 
@@ -68,12 +68,12 @@ inline Library consistency_library(const PairHmms& family, const std::vector<flo
         left.assign(family.length(row), is_witness);
         for (int index : pairs_of[row])
             for (const Match& match : matches[index]) ++left[match.mine];
-        std::vector<Testimony> letters(left.begin(), left.end());
+        std::vector<Testimony> residues(left.begin(), left.end());
         for (int index : pairs_of[row])
             for (auto [i, j, probability] : std::exchange(matches[index], {}))
-                letters[i][--left[i]] = {starts[family.pairs[index].b] + j, probability};
-        for (int i = 0; i < family.length(row) && is_witness; ++i) letters[i][0] = {starts[row] + i, 1};
-        library.rows[row] = {std::move(letters), weights[row]};
+                residues[i][--left[i]] = {starts[family.pairs[index].b] + j, probability};
+        for (int i = 0; i < family.length(row) && is_witness; ++i) residues[i][0] = {starts[row] + i, 1};
+        library.rows[row] = {std::move(residues), weights[row]};
     });
     return library;
 }

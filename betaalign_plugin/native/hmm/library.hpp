@@ -1,5 +1,5 @@
-// Progressive alignment from a library, as in T-Coffee. Each letter is matched to some witnesses, and two columns
-// belong together as far as their letters match the same ones.
+// Progressive alignment from a library, as in T-Coffee. Each residue is matched to some witnesses, and two columns
+// belong together as far as their residues match the same ones.
 #pragma once
 
 #include <cmath>
@@ -17,11 +17,11 @@ struct Entry {
     float mass;
 };
 
-using Testimony = std::vector<Entry>;  // the witnesses that a letter or a column matches
+using Testimony = std::vector<Entry>;  // the witnesses that a residue or a column matches
 
 struct Library {
     struct Row {
-        std::vector<Testimony> letters;
+        std::vector<Testimony> residues;
         float weight;
     };
     // A row from either side of a join. Their matches align what close relatives share and the witnesses lack.
@@ -38,7 +38,7 @@ struct Library {
 
 class LibraryAlignment {
 public:
-    std::vector<std::vector<int>> places;  // of each row's letters, among its group's columns
+    std::vector<std::vector<int>> places;  // of each row's residues, among its group's columns
 
     LibraryAlignment(const Library& library, int threads) : places(library.rows.size()), library(library) {
         std::vector<Group> groups(library.rows.size());
@@ -58,7 +58,7 @@ public:
         return sums;
     }
 
-    // For each letter of each row, the overlap of its testimony with that of the rest of its column (as in TCS).
+    // For each residue of each row, the overlap of its testimony with that of the rest of its column (as in TCS).
     std::vector<std::vector<float>> agreement(int threads) const {
         std::vector<std::vector<std::pair<int, int>>> holders(columns.size());
         std::vector<std::vector<float>> overlaps;
@@ -72,10 +72,10 @@ public:
             for (auto [row, i] : holders[place]) held += library.rows[row].weight;
             for (auto [witness, mass] : columns[place].entries) pooled[witness] = mass;
             for (auto [row, i] : holders[place]) {
-                const auto& [letters, weight] = library.rows[row];
+                const auto& [residues, weight] = library.rows[row];
                 const float per_other = 1 / std::max(held - weight, 1e-9f);
                 float both = 0, mine = 0;
-                for (auto [witness, mass] : letters[i]) {
+                for (auto [witness, mass] : residues[i]) {
                     both += mass * std::max(pooled[witness] - weight * mass, 0.f) * per_other;
                     mine += mass;
                 }
@@ -132,11 +132,11 @@ private:
     }
 
     Group leaf(int row) {
-        const auto& [letters, weight] = library.rows[row];
-        Group group{std::vector<Column>(letters.size()), {row}, weight};
-        for (size_t i = 0; i < letters.size(); ++i) {
+        const auto& [residues, weight] = library.rows[row];
+        Group group{std::vector<Column>(residues.size()), {row}, weight};
+        for (size_t i = 0; i < residues.size(); ++i) {
             Column& column = group.columns[i];
-            column.entries = letters[i];
+            column.entries = residues[i];
             for (Entry& entry : column.entries) column.mass += entry.mass *= weight;
             places[row].push_back(i);
         }

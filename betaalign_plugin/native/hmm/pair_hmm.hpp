@@ -18,7 +18,7 @@ enum Detail { MATCHES, NEXT_STEPS, VISITS };
 // Cells with cursor_a + cursor_b == sum. Entry k is the cell with cursor_a == first + k.
 struct Diagonal {
     int sum, first, size;
-    const float* match;         // posterior of a match of the letters after the cursors
+    const float* match;         // posterior of a match of the residues after the cursors
     const float* boundary;      // that of a path's step ending, and the next beginning, at the cell
     const float* share[STEPS];  // that of each next step, given a boundary
     const float* visit;         // that of a boundary, or of a huge gap passing through
@@ -57,7 +57,7 @@ private:
     int length_a = 0, length_b = 0;
     Emissions emissions;
     std::vector<Sweep> sweeps;
-    Planes<float> gaps_a, gaps_b;  // for taking letters of a, by the reversed cursors in b; and of b, by those in a
+    Planes<float> gaps_a, gaps_b;  // for taking residues of a, by the reversed cursors in b; and of b, by those in a
     Planes<float> paths, outputs;
     Planes<int32_t> exponents;
     // What the forward pass keeps. For each sweep's cursors: the factor by which it rescaled them, and that from the

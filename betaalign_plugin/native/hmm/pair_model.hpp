@@ -10,7 +10,7 @@ namespace betaalign {
 
 constexpr float EXTENSION[GAP_KINDS] = {0.38f, 0.9f, 0.993f};
 
-// The steps out of a cell: a match, a gap that takes letters of a alone, a gap that takes letters of b alone.
+// The steps out of a cell: a match, a gap that takes residues of a alone, a gap that takes residues of b alone.
 constexpr int MATCH = 0, ONLY_A = 1, ONLY_B = ONLY_A + GAP_KINDS, STEPS = ONLY_B + GAP_KINDS;
 
 // In training: each residue's partner in the other row. True matches weigh `tilt` times as much, and false ones as

@@ -1,4 +1,4 @@
-// Sparse tables of the probability that two letters share a column.
+// Sparse tables of the probability that two residues share a column.
 #pragma once
 
 #include <numeric>
@@ -23,7 +23,7 @@ public:
 
     Posteriors() = default;
 
-    // Has an empty row for the cursor past the last letter.
+    // Has an empty row for the cursor past the last residue.
     Posteriors(const std::vector<Match>& matches, int length, bool mirrored)
         : starts(length + 3), entries(matches.size()) {
         for (auto& match : matches) ++starts[(mirrored ? match.yours : match.mine) + 2];

@@ -1,4 +1,4 @@
-// A sequence, or the consensus of an aligned group, with what is known of each of its letters.
+// A sequence, or the consensus of an aligned group, with what is known of each of its residues.
 #pragma once
 
 #include <algorithm>
@@ -27,15 +27,15 @@ struct Habit {
 
 struct Row {
     Sequence codes;
-    std::vector<float> profile;    // letters by states
-    std::vector<float> embedding;  // letters by channels, or empty
-    std::vector<int> breaks;       // rising cursors where letters are missing, not deleted
-    std::vector<int> guides;       // each letter's column in an earlier alignment, or -1 if that was in doubt; or empty
-    std::vector<Habit> habits;     // of each letter, or empty
+    std::vector<float> profile;    // residues by states
+    std::vector<float> embedding;  // residues by channels, or empty
+    std::vector<int> breaks;       // rising cursors where residues are missing, not deleted
+    std::vector<int> guides;    // each residue's column in an earlier alignment, or -1 if that was in doubt; or empty
+    std::vector<Habit> habits;  // of each residue, or empty
 
     int length() const { return codes.size(); }
     int channels() const { return embedding.size() / codes.size(); }
-    const float* embedding_of(int letter) const { return &embedding[size_t(letter) * channels()]; }
+    const float* embedding_of(int residue) const { return &embedding[size_t(residue) * channels()]; }
 
     bool has_break(int cursor) const { return std::binary_search(breaks.begin(), breaks.end(), cursor); }
 
@@ -54,8 +54,8 @@ struct Row {
         auto turned = [&](const auto& values) {
             std::decay_t<decltype(values)> result;
             const size_t size = values.size() / codes.size();
-            for (int letter = length(); letter--;)
-                result.insert(result.end(), values.begin() + letter * size, values.begin() + (letter + 1) * size);
+            for (int residue = length(); residue--;)
+                result.insert(result.end(), values.begin() + residue * size, values.begin() + (residue + 1) * size);
             return result;
         };
         Row row{turned(codes), turned(profile), turned(embedding), {}};
@@ -65,8 +65,8 @@ struct Row {
 
     Habit habit(int cursor) const { return size_t(cursor) < habits.size() ? habits[cursor] : Habit{}; }
 
-    float match_factor(int letter) const {
-        return habit(letter).match * (embedding.empty() ? 1 : factor(embedding_of(letter)[MATCH_BIAS]));
+    float match_factor(int residue) const {
+        return habit(residue).match * (embedding.empty() ? 1 : factor(embedding_of(residue)[MATCH_BIAS]));
     }
 
     // For a gap in this row, at a cursor.
@@ -81,7 +81,7 @@ private:
     static float factor(float logarithm) { return fast_exp(std::clamp(logarithm, -8.f, 8.f)); }
 };
 
-// The runs of letters that an earlier alignment surely put together.
+// The runs of residues that an earlier alignment surely put together.
 inline std::vector<Anchor> guided_anchors(const Row& a, const Row& b) {
     std::vector<Anchor> anchors;
     for (int i = 0, j = 0; i < int(a.guides.size()); ++i) {

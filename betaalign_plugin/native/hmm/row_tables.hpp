@@ -5,7 +5,7 @@
 
 namespace betaalign {
 
-// Channels by cursors. The entry at a cursor is for the letter before it, and each channel has zeros on either side.
+// Channels by cursors. The entry at a cursor is for the residue before it, and each channel has zeros on either side.
 template <class T>
 class Planes {
 public:
@@ -42,9 +42,9 @@ struct RowTables {
         shares.clear(states, row.length());
         embedding.clear(channel_pairs, row.length());
         gap_factors.clear(GAP_KINDS, row.length());
-        for (int letter = 0; letter < row.length(); ++letter) {
-            const float factor = row.match_factor(letter), *own = &row.profile[size_t(letter) * states];
-            for (int state = 0; state < states; ++state) shares[state][letter + 1] = factor * own[state];
+        for (int residue = 0; residue < row.length(); ++residue) {
+            const float factor = row.match_factor(residue), *own = &row.profile[size_t(residue) * states];
+            for (int state = 0; state < states; ++state) shares[state][residue + 1] = factor * own[state];
         }
         if (channel_pairs) round_embedding();
         for (int cursor = 0; cursor <= row.length(); ++cursor)
@@ -68,19 +68,19 @@ struct RowTables {
     }
 
 private:
-    static constexpr float AT_A_BREAK = 0.05f;  // the weight of a huge gap over letters that are missing
+    static constexpr float AT_A_BREAK = 0.05f;  // the weight of a huge gap over residues that are missing
     static constexpr float LONGEST = 15;        // no sum of products can overflow if vectors are at most this long
 
     void round_embedding() {
         std::vector<int16_t> rounded(2 * channel_pairs);
         const int count = rounded.size();
         vectorised([&](auto) {
-            for (int letter = 0; letter < row.length(); ++letter) {
-                const float* own = row.embedding_of(letter) + EMBEDDING;
+            for (int residue = 0; residue < row.length(); ++residue) {
+                const float* own = row.embedding_of(residue) + EMBEDDING;
                 const float scale = lesser(LONGEST / norm_of(own, count), 1.f) / UNIT;
                 round_to_shorts(own, count, scale, rounded.data());
                 for (int pair = 0; pair < channel_pairs; ++pair)
-                    std::memcpy(&embedding[pair][letter + 1], &rounded[2 * pair], sizeof(int32_t));
+                    std::memcpy(&embedding[pair][residue + 1], &rounded[2 * pair], sizeof(int32_t));
             }
         });
     }

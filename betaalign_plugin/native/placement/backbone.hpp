@@ -35,7 +35,7 @@ struct Target {
 struct Member {
     Row row;  // without a profile; one that may be a relative can have an embedding
     std::vector<int> columns;
-    std::vector<float> certainty;  // that each letter belongs in its column
+    std::vector<float> certainty;  // that each residue belongs in its column
 };
 
 class Backbone {
@@ -59,7 +59,7 @@ public:
         std::partial_sum(spanning.begin(), spanning.end(), spanning.begin());
     }
 
-    // The columns from start to stop that the query probably has, and all that hold a letter in the range `whole`.
+    // The columns from start to stop that the query probably has, and all that hold a residue in the range `whole`.
     Target target(const Kin& kin, int start, int stop, std::pair<int, int> whole = {}) const {
         const Tally tally = weighed(kin, Tally(start, stop, states, std::min(kin.channels, family.channels)));
         const float each = kin.family_weight / members.size();
@@ -68,11 +68,11 @@ public:
         if (kin.has_reference) add(skeleton, 0, 1);
 
         Target target;
-        target.row.profile.reserve(tally.letters.size());
+        target.row.profile.reserve(tally.residues.size());
         target.row.embedding.reserve(tally.embeddings.size());
         bool broken = false;
         float last_share = 1, inserted = 0;
-        int steady = 0;  // columns since the share of the rows changed
+        int steady = 0;   // columns since the share of the rows changed
         float prior = 1;  // of matching them all
         for (int column = start; column < stop; ++column) {
             const int at = column - start;
@@ -100,7 +100,7 @@ public:
         return target;
     }
 
-    // For each column from start to stop, how sure the query's relatives are of their own letters there.
+    // For each column from start to stop, how sure the query's relatives are of their own residues there.
     std::vector<float> certainty(const Kin& kin, int start, int stop) const {
         Tally tally = weighed(kin, Tally(start, stop, 0, 0));
         for (size_t at = 0; at < tally.sure.size(); ++at)
@@ -108,7 +108,7 @@ public:
         return tally.sure;
     }
 
-    // The rows with a letter in a column, but for the query's own.
+    // The rows with a residue in a column, but for the query's own.
     int depth(const Kin& kin, int column) const {
         if (kin.own_row < 0) return family.held[column];
         const std::vector<int>& own = members[kin.own_row].columns;
@@ -138,13 +138,13 @@ private:
     struct Tally {
         int start, stop, states, channels;
         std::vector<float> held, reached, known,
-            read;  // rows with a letter; around it; with a residue; with an embedding
-        std::vector<float> sure, letters, embeddings;
+            read;  // rows with a residue; around it; with a residue; with an embedding
+        std::vector<float> sure, residues, embeddings;
 
         Tally(int start, int stop, int states, int channels)
             : start(start), stop(stop), states(states), channels(channels) {
             for (auto* sums : {&held, &reached, &known, &read, &sure}) sums->resize(stop - start + 1);
-            letters.resize(size_t(stop - start) * states);
+            residues.resize(size_t(stop - start) * states);
             embeddings.resize(size_t(stop - start) * channels);
         }
 
@@ -158,7 +158,7 @@ private:
             };
             for (auto sums : {&Tally::held, &Tally::reached, &Tally::known, &Tally::read, &Tally::sure})
                 scaled(sums, 1);
-            scaled(&Tally::letters, states);
+            scaled(&Tally::residues, states);
             for (size_t at = 0; at < size_t(stop - start) && channels; ++at)
                 add_scaled(&whole.embeddings[(start + at) * whole.channels], weight, channels,
                            &embeddings[at * channels]);
@@ -210,30 +210,30 @@ private:
             tally.reached[std::clamp(last + 1, tally.start, tally.stop) - tally.start] -= weight;
         });
         const int channels = row.embedding.empty() ? 0 : tally.channels;
-        int letter = std::lower_bound(own.begin(), own.end(), tally.start) - own.begin();
-        for (; letter < row.length() && own[letter] < tally.stop; ++letter) {
-            const size_t at = own[letter] - tally.start;
+        int residue = std::lower_bound(own.begin(), own.end(), tally.start) - own.begin();
+        for (; residue < row.length() && own[residue] < tally.stop; ++residue) {
+            const size_t at = own[residue] - tally.start;
             tally.held[at] += weight;
-            tally.sure[at] += weight * certainty[letter];
-            if (row.codes[letter] == unknown()) continue;
+            tally.sure[at] += weight * certainty[residue];
+            if (row.codes[residue] == unknown()) continue;
             tally.known[at] += weight;
-            add_scaled(share_of(row.codes[letter]), weight, tally.states, tally.letters.data() + at * tally.states);
+            add_scaled(share_of(row.codes[residue]), weight, tally.states, tally.residues.data() + at * tally.states);
             if (!channels) continue;
             tally.read[at] += weight;
-            add_scaled(row.embedding_of(letter), weight, channels, &tally.embeddings[at * channels]);
+            add_scaled(row.embedding_of(residue), weight, channels, &tally.embeddings[at * channels]);
         }
     }
 
     // Sums under half of the least weight are what is left of a row that was taken out.
     void append(Row& row, const Tally& tally, size_t at, float least) const {
         const bool known = tally.known[at] > least / 2;
-        const float* letters = known ? &tally.letters[at * states] : share_of(unknown());
-        const float per_letter = known ? 1 / tally.known[at] : 1;
+        const float* residues = known ? &tally.residues[at * states] : share_of(unknown());
+        const float per_residue = known ? 1 / tally.known[at] : 1;
         const float per_embedding = tally.read[at] > least / 2 ? 1 / tally.read[at] : 0;
-        row.codes.push_back(known ? std::max_element(letters, letters + states) - letters : unknown());
+        row.codes.push_back(known ? std::max_element(residues, residues + states) - residues : unknown());
         const float* embedding = tally.embeddings.data() + at * tally.channels;
-        auto profile = row.profile.insert(row.profile.end(), letters, letters + states);
-        for (int state = 0; state < states; ++state) profile[state] = greater(profile[state], 0.f) * per_letter;
+        auto profile = row.profile.insert(row.profile.end(), residues, residues + states);
+        for (int state = 0; state < states; ++state) profile[state] = greater(profile[state], 0.f) * per_residue;
         auto channel = row.embedding.insert(row.embedding.end(), embedding, embedding + tally.channels);
         for (int k = 0; k < tally.channels; ++k) channel[k] *= per_embedding;
     }

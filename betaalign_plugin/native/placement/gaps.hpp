@@ -72,12 +72,12 @@ private:
     static int diagonal(const Anchor& block) { return block.b - block.a; }
 
     // The pair so many steps from a block's start, on its diagonal.
-    std::pair<int, int> letters(const Anchor& block, int step) const {
+    std::pair<int, int> residues(const Anchor& block, int step) const {
         return {query.codes[block.a + step], sites[block.b + step].code};
     }
 
     bool matches(const Anchor& block, int step) const {
-        const auto [mine, yours] = letters(block, step);
+        const auto [mine, yours] = residues(block, step);
         return mine == yours;
     }
 
@@ -109,7 +109,7 @@ private:
             int gained = 0, depth = 0;  // the second is that of the gap's sites
             for (int shift = way; - left.length < shift && shift < right.length && gained > -DROP; shift += way) {
                 const int crossed = way < 0 ? shift : shift - 1, step = left.length + crossed;
-                if (!of_bases && letters(left, step) != letters(right, crossed)) break;
+                if (!of_bases && residues(left, step) != residues(right, crossed)) break;
                 gained += way * gain(left, right, crossed);
                 depth += way * (sites[right.b + crossed].depth - sites[left.b + step].depth);
                 best = std::min(best, rank(shift, gained, depth));

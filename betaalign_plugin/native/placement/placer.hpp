@@ -62,7 +62,7 @@ private:
 
     bool is_added(int column) const { return !phases.empty() && phases[column] == ADDED; }
 
-    // Farther apart, counting identical letters is no guide.
+    // Farther apart, counting identical residues is no guide.
     static bool is_close(const PairModel& model) { return model.odds[0] > CLOSE_ODDS * model.odds[1]; }
 
     std::vector<Anchor> sure_stretches(const Query& query, int start, int stop) const {

@@ -12,7 +12,7 @@ namespace betaalign {
 struct Placement {
     std::vector<int> columns;      // of each residue, or -1 if it is inserted
     std::vector<float> posterior;  // of that
-    std::vector<float> inherited;  // how sure the relatives are of their own letters in those columns
+    std::vector<float> inherited;  // how sure the relatives are of their own residues in those columns
     std::vector<Match> rivals;     // the posteriors of residues in other columns
     double log_odds = 0;           // of homology against chance
 };

@@ -11,7 +11,7 @@ public:
     Stretches(const Row& query, const Row& relative, const std::vector<int>& bounds, int states)
         : query(query), relative(relative), bounds(bounds), states(states) {}
 
-    // They rise in both rows. Only the relative's letters from first to last are searched.
+    // They rise in both rows. Only the relative's residues from first to last are searched.
     std::vector<Anchor> find(int first, int last) const {
         const Sequence searched(relative.codes.begin() + first, relative.codes.begin() + last);
         std::vector<Anchor> joined, sure;
@@ -41,10 +41,10 @@ private:
     const std::vector<int>& bounds;
     const int states;
 
-    // The cursors around the unbroken piece that holds a letter.
-    std::pair<int, int> piece(const Row& row, int letter) const {
+    // The cursors around the unbroken piece that holds a residue.
+    std::pair<int, int> piece(const Row& row, int residue) const {
         const std::vector<int>& breaks = &row == &query ? query.breaks : bounds;
-        const auto next = std::upper_bound(breaks.begin(), breaks.end(), letter);
+        const auto next = std::upper_bound(breaks.begin(), breaks.end(), residue);
         return {next == breaks.begin() ? 0 : next[-1], next == breaks.end() ? row.length() : *next};
     }
 

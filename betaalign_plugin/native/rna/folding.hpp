@@ -2,7 +2,7 @@
 //
 // A structure weighs the product of its pairs' weights and its loops' weights. A pair closes nothing (it stacks on the
 // next), a small bulge, or any other loop. Only the pairs that rival other folds of their own stretch may branch off a
-// loop (a candidate list, as in Wexler et al. 2007). Tables are banded: entry [i][n] is for the n letters from i on.
+// loop (a candidate list, as in Wexler et al. 2007). Tables are banded: entry [i][n] is for the n residues from i on.
 #pragma once
 
 #include <cmath>
@@ -18,7 +18,7 @@ public:
     static constexpr int LONGEST_SPAN = 250;
     static constexpr float HEAVIEST_PAIR = 200;
 
-    // pairs: length by span; entry [i][n] weighs the pair of the letters i and i + n.
+    // pairs: length by span; entry [i][n] weighs the pair of the residues i and i + n.
     Folding(const float* pairs, int length, int span)
         : pairs(pairs),
           length(length),
@@ -76,7 +76,7 @@ public:
     }
 
 private:
-    static constexpr int SHORTEST = 5;  // a pair and three letters in its loop
+    static constexpr int SHORTEST = 5;  // a pair and three residues in its loop
     static constexpr int RING = 256;
     static constexpr double LOOP = 2e-4, UNPAIRED = 0.88;
     static constexpr double RIVAL = 3e-3;  // of the weight of all folds of a stretch
@@ -89,7 +89,7 @@ private:
     const float* pairs;
     const int length, span;
     std::vector<double> closed, inner;       // by the stretch's two ends pairing; by anything, inside a loop
-    std::vector<std::vector<int>> branches;  // the lengths of the candidates that start at each letter
+    std::vector<std::vector<int>> branches;  // the lengths of the candidates that start at each residue
     std::vector<double> log_totals;          // of the structures from each cursor on
 
     size_t cells(int rows) const { return at(std::min(rows, length + 2), 0); }
@@ -107,7 +107,7 @@ private:
         }
     }
 
-    // The first letter is unpaired, or starts a branch.
+    // The first residue is unpaired, or starts a branch.
     void branch(int i) {
         const int most = longest(i);
         double *own = &inner[at(i, 0)], total = 1;

@@ -14,8 +14,8 @@ constexpr int16_t HIGHEST_SCORE = 32000;
 struct Scoring {
     const int16_t* scores;  // codes by codes
     int codes;
-    int16_t open, extend;  // the costs of a gap's first letter, and of each further one
-    // If the longer of a pair has `banded_from` letters, only paths that leave at most `reach` of the shorter one
+    int16_t open, extend;  // the costs of a gap's first residue, and of each further one
+    // If the longer of a pair has `banded_from` residues, only paths that leave at most `reach` of the shorter one
     // sticking out past its ends count.
     int banded_from, reach;
 };
@@ -37,7 +37,7 @@ public:
         }
     }
 
-    // Only against the targets of `shortest` to `longest` letters.
+    // Only against the targets of `shortest` to `longest` residues.
     void score(const Sequence& query, int shortest, int longest, int16_t* result) {
         using Vector = typename Shorts<L>::Vector;
         const Vector zero = {}, highest = zero + HIGHEST_SCORE;
@@ -97,10 +97,10 @@ inline void local_scores(const std::vector<Sequence>& queries, const std::vector
     std::vector<int> order(count);
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return targets[a].size() < targets[b].size(); });
-    constexpr size_t LETTERS = 20'000;  // of a task's queries, which share the cost of its profile
-    size_t letters = 1;
-    for (auto& query : queries) letters += query.size();
-    const int batch = std::max<size_t>(LETTERS * queries.size() / letters, 8);
+    constexpr size_t RESIDUES = 20'000;  // of a task's queries, which share the cost of its profile
+    size_t residues = 1;
+    for (auto& query : queries) residues += query.size();
+    const int batch = std::max<size_t>(RESIDUES * queries.size() / residues, 8);
     const int blocks = (count + lanes - 1) / lanes, tasks = blocks * ((queries.size() + batch - 1) / batch);
     parallel_for<char>(tasks, threads, [&](char, int task) {
         const int first = task % blocks * lanes, last = std::min(first + lanes, count - symmetric);

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from tqdm import trange
 
-from betaalign_plugin.engines.embeddings.encoder import LETTER_WEIGHT, NATURAL
+from betaalign_plugin.engines.embeddings.encoder import NATURAL, SUBSTITUTION_WEIGHT
 from betaalign_plugin.formats import binary_output
 from betaalign_plugin.training.embeddings.lessons import Lesson
 
@@ -24,7 +24,7 @@ def alignment_loss(embeddings: Tensor, lessons: Sequence[Lesson], pool: Executor
     tables = iter(embeddings.detach().split([len(row.codes) for lesson in lessons for row in lesson.rows]))
 
     def graded(lesson: Lesson, rows: Sequence[NDArray[np.float32]]) -> tuple[float, NDArray[np.float32]]:
-        hmms = lesson.hmms.with_embeddings(rows, LETTER_WEIGHT)
+        hmms = lesson.hmms.with_embeddings(rows, SUBSTITUTION_WEIGHT)
         loss, gradient = hmms.embedding_loss([row.columns for row in lesson.rows], lesson.tilt)
         return loss / (len(rows) - 1), gradient / np.float32(len(rows) - 1)
 

@@ -57,10 +57,12 @@ def gather_relatives(queries: Sequence[Codes], proteins: Path, cache: Path) -> l
     """By two rounds of MMseqs2, whose table is kept."""
     path = cache / f"relatives-{sha256(np.concatenate(queries).data).hexdigest()[:16]}.tsv"
     if not path.exists():
-        letters = np.array([*PROTEIN.states, *PROTEIN.sets])
+        residues = np.array([*PROTEIN.states, *PROTEIN.sets])
         with TemporaryDirectory(dir=cache) as scratch:
             given, found = Path(scratch, "queries.fasta"), Path(scratch, "found.tsv")
-            given.write_text("".join(f">{number}\n{''.join(letters[codes])}\n" for number, codes in enumerate(queries)))
+            given.write_text(
+                "".join(f">{number}\n{''.join(residues[codes])}\n" for number, codes in enumerate(queries))
+            )
             subprocess.run(["mmseqs", "easy-search", given, proteins, found, scratch, *_SEARCH.split()], check=True)
             found.rename(path)
     relatives = defaultdict(list)

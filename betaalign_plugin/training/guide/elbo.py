@@ -15,9 +15,9 @@ def basic_elbo(vae: Vae, encoder: WarpEncoder, sequences: Sequences) -> Tensor:
     """Section 3.1.3: the warp comes first, and the VAE reads the sequence that it has aligned."""
     warps = encoder.encode(sequences)
     velocities = encoder.velocities(warps.sample())
-    letters, variance = on_columns(sequences, velocities, vae.symbols - 1, vae.width)
+    residues, variance = on_columns(sequences, velocities, vae.symbols - 1, vae.width)
     # The process is unsure where no residue has landed, so its variance stands for the gap.
-    rows = vae.encode(torch.cat([letters * (1 - variance[..., None]), variance[..., None]], dim=2).transpose(1, 2))
+    rows = vae.encode(torch.cat([residues * (1 - variance[..., None]), variance[..., None]], dim=2).transpose(1, 2))
     predicted = vae.decode(rows.sample()).exp()
     return _log_likelihood(sequences, predicted, velocities) - rows.divergence() - warps.divergence()
 
@@ -39,12 +39,12 @@ def first_latent(vae: Vae, sequences: Sequences) -> Gaussian:
 
 
 def on_columns(sequences: Sequences, velocities: Tensor, states: int, width: int) -> tuple[Tensor, Tensor]:
-    """The warped sequences' letters (sequences by columns by states) and their variance."""
+    """The warped sequences' residues (sequences by columns by states) and their variance."""
     sites = warp(sequences.places, velocities) * width - 0.5
     sites = torch.where(sequences.present, sites, 1e3 * (width + torch.arange(sites.shape[1])))
-    letters = one_hot(sequences.codes, states).transpose(1, 2)
-    letters = letters + (1 - letters.sum(dim=2, keepdim=True)) / states
-    return interpolate(sites, letters, torch.arange(float(width)).expand(len(sites), -1))
+    residues = one_hot(sequences.codes, states).transpose(1, 2)
+    residues = residues + (1 - residues.sum(dim=2, keepdim=True)) / states
+    return interpolate(sites, residues, torch.arange(float(width)).expand(len(sites), -1))
 
 
 def _log_likelihood(sequences: Sequences, predicted: Tensor, velocities: Tensor) -> Tensor:

@@ -9,12 +9,12 @@ from betaalign_plugin.training.guide.sequences import Sequences
 from betaalign_plugin.training.guide.weighting import Family
 
 _HIDDEN, _LATENT = 64, 16
-_MOTIF = 11  # letters that the attention's convolution sees
+_MOTIF = 11  # residues that the attention's convolution sees
 _PLACE_GAIN = 20.0
 
 
 class Flattened(nn.Module):
-    """The features of the basic model: the sequence's letters, stretched to the reference's width."""
+    """The features of the basic model: the sequence's residues, stretched to the reference's width."""
 
     def __init__(self, family: Family) -> None:
         super().__init__()
@@ -22,8 +22,8 @@ class Flattened(nn.Module):
         self.layer = nn.Linear(family.states * family.width, _HIDDEN)
 
     def forward(self, sequences: Sequences, _predicted: Tensor | None) -> Tensor:
-        letters = one_hot(sequences.stretched(self.width), self.states).flatten(1)
-        return torch.relu(self.layer(letters / self.width**0.5))
+        residues = one_hot(sequences.stretched(self.width), self.states).flatten(1)
+        return torch.relu(self.layer(residues / self.width**0.5))
 
 
 class LightAttention(nn.Module):
@@ -50,8 +50,8 @@ class LightAttention(nn.Module):
 
     def forward(self, sequences: Sequences, predicted: Tensor) -> Tensor:
         width, states = predicted.shape[2], self.motifs.shape[1]
-        letters = one_hot(nn.functional.pad(sequences.codes, (_MOTIF // 2,) * 2, value=UNKNOWN), states)
-        attention = nn.functional.conv1d(letters, self.motifs.permute(2, 1, 0))
+        residues = one_hot(nn.functional.pad(sequences.codes, (_MOTIF // 2,) * 2, value=UNKNOWN), states)
+        attention = nn.functional.conv1d(residues, self.motifs.permute(2, 1, 0))
         attention = attention.masked_fill(~sequences.present[:, None], -1e4).softmax(dim=2)
 
         # Padding repeats the last residue's column, so that it cannot change the maximum.

@@ -59,8 +59,8 @@ def train_vae(family: Family, steps: int) -> Vae:
 
 
 def _damaged(rows: Tensor, family: Family) -> Tensor:
-    """Some rows get a stretch of gaps or of random letters, as fragments and misaligned rows have."""
+    """Some rows get a stretch of gaps or of random residues, as fragments and misaligned rows have."""
     ends = (torch.rand(2, len(rows), 1) * 3 - 1).sort(dim=0).values * family.width
     columns, kind = torch.arange(family.width), torch.rand(len(rows), 1)
-    damage = torch.where(kind < _DAMAGED_SHARE / 3, family.states, family.random_letters(*rows.shape))
+    damage = torch.where(kind < _DAMAGED_SHARE / 3, family.states, family.random_residues(*rows.shape))
     return torch.where((kind < _DAMAGED_SHARE) & (columns >= ends[0]) & (columns < ends[1]), damage, rows)

@@ -18,7 +18,7 @@ _MOST_ROWS = 4096  # that the VAE learns from
 _MOST_RELATIVES = 256
 _SAME = {"protein": 0.7, "nucleotide": 0.9}  # rows this identical share one unit of weight
 _MOST_REDRAWN = 0.8
-_DISTANCE, _PSEUDOCOUNT = 1.0, 5.0  # of the profile that letters are redrawn from
+_DISTANCE, _PSEUDOCOUNT = 1.0, 5.0  # of the profile that residues are redrawn from
 
 
 class Family:
@@ -27,17 +27,17 @@ class Family:
         self.substitution, self.states = substitution, len(alphabet.states)
         self.columns = modelled_columns(reference)
         filled = np.flatnonzero((reference.letters != DASH)[:, self.columns].any(axis=1))
-        letters = reference.letters[filled[_draw(np.ones(len(filled), np.float32), _MOST_ROWS)]][:, self.columns]
-        codes = alphabet.encode(letters.tobytes().decode("ascii")).reshape(letters.shape)
-        self.rows = np.where(letters == DASH, np.uint8(self.states), plain_codes(codes, alphabet))
+        residues = reference.letters[filled[_draw(np.ones(len(filled), np.float32), _MOST_ROWS)]][:, self.columns]
+        codes = alphabet.encode(residues.tobytes().decode("ascii")).reshape(residues.shape)
+        self.rows = np.where(residues == DASH, np.uint8(self.states), plain_codes(codes, alphabet))
         self.weights = sequence_weights(self.rows, self.states, _SAME[alphabet.name])
         self.relatives = self.rows[_draw(self.weights, _MOST_RELATIVES)]
         self.relative_weights = sequence_weights(self.relatives, self.states, _SAME[alphabet.name])
 
         counts = Relatives(self.relatives, self.relative_weights, self.states).overall
-        letters = smoothed(counts.letters, counts.rows, evolution(substitution, _DISTANCE), _PSEUDOCOUNT)[0]
+        residues = smoothed(counts.residues, counts.rows, evolution(substitution, _DISTANCE), _PSEUDOCOUNT)[0]
         self.background = torch.tensor(substitution.frequencies, dtype=torch.float32)
-        profile = torch.tensor(letters) + 0.01 * self.background[:, None]
+        profile = torch.tensor(residues) + 0.01 * self.background[:, None]
         self.profile = profile / profile.sum(dim=0)  # states by columns
         self.gaps = torch.tensor(counts.gaps[0]).clamp(0, 1)
         self._redrawn = torch.multinomial(self.profile.T, 512, replacement=True).T
@@ -51,12 +51,12 @@ class Family:
         return torch.from_numpy(self.rows)[torch.multinomial(torch.from_numpy(self.weights), count, True)].long()
 
     def mutated(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        """Rows with letters redrawn from their columns' profiles, and the chance that each letter had of that."""
+        """Rows with residues redrawn from their columns' profiles, and the chance that each residue had of that."""
         rates = torch.where(rows == UNKNOWN, 1, _MOST_REDRAWN * torch.rand(len(rows), 1)) * (rows != self.states)
         redrawn = self._redrawn.gather(0, torch.randint(len(self._redrawn), rows.shape))
         return torch.where(torch.rand(rows.shape) < rates, redrawn, rows), rates
 
-    def random_letters(self, *shape: int) -> Tensor:
+    def random_residues(self, *shape: int) -> Tensor:
         return torch.searchsorted(self.background.cumsum(dim=0)[:-1], torch.rand(shape))
 
 

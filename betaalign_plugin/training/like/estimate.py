@@ -26,8 +26,8 @@ from betaalign_plugin.training.like.statistics import (
 )
 
 _ROUNDS, _STEPS = 4, (1, 1, 1, 0.7, 0.4)
-_SIMULATED_LETTERS, _FEWEST_FAMILIES, _MOST_FAMILIES = 100_000, 30, 200  # at each step
-_FAMILY_LETTERS, _LONGEST_ROOT = 2500, 300  # longer families teach no more, and are slow to learn from
+_SIMULATED_RESIDUES, _FEWEST_FAMILIES, _MOST_FAMILIES = 100_000, 30, 200  # at each step
+_FAMILY_RESIDUES, _LONGEST_ROOT = 2500, 300  # longer families teach no more, and are slow to learn from
 _FEWEST_GAPS = 30
 _STREAM = 101  # of random numbers, apart from those of the run
 _SIZES = np.arange(1, LONGEST_INDEL + 1)
@@ -72,10 +72,10 @@ def estimate(sample: Sample, model: Model, seed: int, threads: int, warn: Warn =
             "needed); add families, or use the shipped model"
         )
     rows = [len(family) for family in sample.families]
-    lengths = np.clip([family.length for family in families], 10, min(_LONGEST_ROOT, _FAMILY_LETTERS / np.mean(rows)))
+    lengths = np.clip([family.length for family in families], 10, min(_LONGEST_ROOT, _FAMILY_RESIDUES / np.mean(rows)))
     fixed = Fixed(Counter(rows), float(np.log(lengths).std()), substitution_of(families, model.substitution))
     observed = statistics(families) | {"length": np.log(lengths.mean())}
-    count = int(np.clip(_SIMULATED_LETTERS / np.mean(lengths * rows), _FEWEST_FAMILIES, _MOST_FAMILIES))
+    count = int(np.clip(_SIMULATED_RESIDUES / np.mean(lengths * rows), _FEWEST_FAMILIES, _MOST_FAMILIES))
 
     guess: Numbers = {name: first for name, (first, _, _) in _RANGES.items()}
     guess = _within_ranges(guess | {"length": observed["length"], "divergence": observed["divergence"] - 1})
@@ -105,7 +105,7 @@ def _within_ranges(guess: Numbers) -> Numbers:
     guess = {name: np.clip(guess[name], least, most) for name, (_, least, most) in _RANGES.items()}
     # Unrelated sequences ask for ever more indels, until simulated rows vanish or explode.
     height = np.exp(guess["divergence"]) * (1 + 3 * np.exp(guess["inner_branches"]))
-    turnover = height * np.exp(guess["indels"]) @ _SIZES  # letters gained, and lost, per site from root to leaf
+    turnover = height * np.exp(guess["indels"]) @ _SIZES  # residues gained, and lost, per site from root to leaf
     return guess | {"indels": guess["indels"] - np.log(np.maximum(turnover, 1))[:, None]}
 
 

@@ -17,8 +17,8 @@ from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import LIMITS
 from betaalign_plugin.training.data import Truth
 
-_MOST_LETTERS = 300_000
-_LONGEST = 2000  # letters of a row
+_MOST_RESIDUES = 300_000
+_LONGEST = 2000  # residues of a row
 _SAMPLES = 16
 
 
@@ -28,7 +28,7 @@ class Sample:
     def __init__(self, folder: Path, seed: int) -> None:
         self.folder = folder
         self.families: list[list[Codes]] = []
-        rng, paths, letters = np.random.default_rng(seed), sequence_files(folder), 0
+        rng, paths, residues = np.random.default_rng(seed), sequence_files(folder), 0
         examples: dict[Alphabet, Path] = {}
         for path in (paths[place] for place in rng.permutation(len(paths))):
             records = read_records(path, LIMITS)
@@ -41,7 +41,7 @@ class Sample:
             if len(rows) > 1:
                 chosen = [np.frombuffer(rows[row], np.uint8) for row in rng.permutation(len(rows))[:DECODER_ROWS]]
                 self.families.append(chosen)
-                if (letters := letters + sum(map(len, chosen))) > _MOST_LETTERS:
+                if (residues := residues + sum(map(len, chosen))) > _MOST_RESIDUES:
                     break
         if not self.families:
             raise InputError(f"{folder}: no file holds two different sequences; each file must be one family")

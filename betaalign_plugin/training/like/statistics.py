@@ -31,7 +31,7 @@ class Summary:
     ragged_ends: float
     fragments: float
     diversity: Floats  # per column, the share of its pairs that differ
-    letters: NDArray[np.intp]
+    residues: NDArray[np.intp]
     matches: NDArray[np.intp]  # states by states, between each row and its nearest
 
     @property
@@ -71,7 +71,7 @@ def summarise(family: Truth, states: int) -> Summary:
         ragged_ends=float(1 - family.present[:, [0, -1]].mean()),
         fragments=float(np.mean(lengths < 0.6 * np.quantile(lengths, 0.75))),
         diversity=1 - (full * (full - 1)).sum(axis=1) / pairs,
-        letters=counts.sum(axis=0),
+        residues=counts.sum(axis=0),
         matches=matches.reshape(states + 1, -1)[:states, :states],
     )
 
@@ -83,7 +83,7 @@ def statistics(families: Sequence[Summary]) -> Numbers:
     indels = np.array([family.indels for family in families])
     binned = np.array([np.bincount(_LENGTH_BINS, counts)[_LENGTH_BINS] for counts in indels.sum(axis=0)])
     diversities = [family.diversity for family in families if len(family.diversity)] or [np.zeros(1)]
-    compositions = np.array([(family.letters + 0.1) / (family.letters + 0.1).sum() for family in families])
+    compositions = np.array([(family.residues + 0.1) / (family.residues + 0.1).sum() for family in families])
     return {
         "length": np.log(np.mean([family.length for family in families])),
         "divergence": divergences.mean(),
@@ -103,8 +103,8 @@ def statistics(families: Sequence[Summary]) -> Numbers:
 
 def substitution_of(families: Sequence[Summary], general: Substitution) -> Substitution:
     """The families' composition, and the general exchange rates drawn towards the changes seen."""
-    letters = sum(family.letters / len(family.distances) for family in families) + 20 * general.frequencies
-    frequencies = np.maximum(letters / letters.sum(), 0.002)
+    residues = sum(family.residues / len(family.distances) for family in families) + 20 * general.frequencies
+    frequencies = np.maximum(residues / residues.sum(), 0.002)
     substitution = Substitution(general.alphabet, frequencies / frequencies.sum(), general.exchange)
     matches = np.array([family.matches for family in families], float)
     for _ in range(2):
