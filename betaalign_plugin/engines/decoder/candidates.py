@@ -45,6 +45,7 @@ class Evidence(NamedTuple):
 
 
 EVIDENCE = len(Evidence._fields)
+_MANY_GAP_EDGES = 150  # past it, as in noisy long reads, samples seldom meet again
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,4 +125,6 @@ def remoteness(fit: Fit) -> float:
 
 def _useful_samples(fit: Fit) -> float:
     """Samples that agree cost little. Scattered ones cost a call each, and add little to the progressive alignment."""
-    return float(64 * min(1, 12 / len(fit.order)) / 8 ** remoteness(fit))
+    gap_edges = np.diff(fit.progressive, axis=0).any(axis=1).sum()
+    scatter = max(remoteness(fit), min(math.log(max(gap_edges / _MANY_GAP_EDGES, 1), 3), 1))
+    return float(64 * min(1, 12 / len(fit.order)) / 8**scatter)
