@@ -1,14 +1,17 @@
 """Sections on wall time. They mean something only on a machine that is otherwise idle."""
 
+import csv
+import filecmp
 from statistics import median
 
 from benchmarks.bench import Bench
 from benchmarks.peers import align_with_peer
 from benchmarks.processes import checked
-from benchmarks.sets import GENOME, SHORT, WIDE
+from benchmarks.sets import SHORT
 from benchmarks.table import Table, seconds
 
-_SINGLE_CALLS, _THREAD_REPEATS = 11, 3
+_SINGLE_CALLS = 11
+_ONE_FOR_EACH_ROUTE = "genomes-300kb", "proteins-10000", "rose", "curated-dna", "balifam10000", "outbreak-1000"
 
 
 def start_up(bench: Bench) -> Table:
@@ -23,14 +26,15 @@ def start_up(bench: Bench) -> Table:
 
 
 def threads(bench: Bench) -> Table:
-    yield "Set", "One thread", "Two threads", "Same bytes"
-    for name in (*SHORT, *WIDE, GENOME):
-        walls: dict[int, list[float]] = {1: [], 2: []}
-        outputs = []
-        for count in [*walls] * _THREAD_REPEATS:
-            folder = bench.new_folder()
-            finished = bench.call("align", bench.family_set(name).folder / "in", "-o", folder, threads=count)
-            walls[count].append(finished.wall_seconds)
-            outputs.append({path.name: path.read_bytes() for path in folder.glob("*.aln")})
-        same = outputs[0] and outputs[1:] == outputs[:-1]
-        yield f"`{name}`", *(seconds(median(each)) for each in walls.values()), "yes" if same else "no"
+    """On the largest family of each set."""
+    yield "Set", "Route", "One thread", "Two threads", "Speed-up", "Same bytes"
+    for name in _ONE_FOR_EACH_ROUTE:
+        source, folder = max(bench.family_set(name).inputs, key=lambda path: path.stat().st_size), bench.new_folder()
+        outputs, summary = [folder / "one.aln", folder / "two.aln"], folder / "summary.tsv"
+        one, two = (
+            bench.call("align", source, "-o", output, "--summary", summary, threads=count).wall_seconds
+            for count, output in enumerate(outputs, 1)
+        )
+        (row,) = csv.DictReader(summary.read_text().splitlines(), delimiter="\t")
+        same = "yes" if filecmp.cmp(*outputs, shallow=False) else "no"
+        yield f"`{name}`", f"`{row['route']}`", seconds(one), seconds(two), f"{one / two:.2f}", same

@@ -4,6 +4,8 @@ It simulates its input, a small and a large family. Each cell is a new process o
 """
 
 import os
+import shlex
+import shutil
 import sys
 import sysconfig
 from contextlib import chdir
@@ -16,6 +18,7 @@ import numpy as np
 import typer
 from Bio.Data.CodonTable import standard_dna_table
 
+from benchmarks.nextflow_overhead import PIPELINE
 from benchmarks.processes import checked, run_with_peak
 from benchmarks.sets import save_fasta
 from benchmarks.table import Table, markdown, megabytes, seconds
@@ -72,12 +75,18 @@ _GUIDING = [
     Feature("`guide`, fitting", "betaalign guide --reference odd.fa --save-model fit"),
     Feature("`guide`, with a saved model", "betaalign guide new.fa --model fit --threads 1", _GUIDE),
 ]
+_NEXTFLOW = [Feature("`align` through Nextflow", f"nextflow run {shlex.quote(str(PIPELINE))} --input in.fa")]
+_ESM = [
+    Feature("`protein-esm`", f"{_ALIGN} --model protein-esm", "b.align(read('in.fa'), model='protein-esm', threads=1)")
+]
 # In this order, since some read what others write.
 _FEATURES = [
     Feature("`align`", f"{_ALIGN} -o ours.fa", "b.align(read('in.fa'), threads=1)"),
     Feature(
         "`--codon`", "betaalign align genes.fa --codon --threads 1", "b.align(read('genes.fa'), codon=True, threads=1)"
     ),
+    *(_NEXTFLOW if shutil.which("nextflow") else ()),
+    *(_ESM if find_spec("transformers") else ()),
     Feature("`--ensemble`, 4 samples", f"{_ALIGN} --ensemble all.efa --samples 4"),
     Feature("`--report`", f"{_ALIGN} --report page.html"),
     Feature(

@@ -21,7 +21,6 @@ from betaalign_plugin.engines.substitution import Floats
 from betaalign_plugin.parallel import Work
 
 CLADES = 12  # aligned at once
-_FULL_EFFORT_ROWS = 64
 _TASKS, _TASK_ROWS = 32, 256  # for each thread; one merges a whole subtree, so that few profiles are held at once
 _ANCESTRAL = 0.3  # of a clade, by weight, has a residue in each column that stands for it
 _ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
@@ -59,8 +58,7 @@ class Merge(NamedTuple):
 def align_clades(
     rows: Sequence[Row | Clade], tree: GuideTree, segmenter: Segmenter, work: Work, draws: int = 0
 ) -> Decoded:
-    # A few samples per clade do nearly as well as many, and a large family has thousands of clades.
-    decoder = replace(segmenter.decoder, effort=min(max(_FULL_EFFORT_ROWS / len(rows), 1 / 8), 1))
+    decoder = segmenter.decoder
 
     def drawn(number: int) -> Layout:
         sampler = replace(segmenter, decoder=replace(decoder, seed=decoder.seed + number))
@@ -72,7 +70,7 @@ def align_clades(
         return align_along(rows, tree, decoder.alphabet, sample, work).layout
 
     def best(rows: Sequence[Row], _: GuideTree, outgroup: Row | None, share: Work) -> Decoded:
-        return _beside(outgroup, rows, replace(segmenter, decoder=decoder), share)
+        return _beside(outgroup, rows, segmenter, share)
 
     return replace(align_along(rows, tree, decoder.alphabet, best, work), ensemble=map(drawn, range(draws)))
 

@@ -49,14 +49,22 @@ long whole_vectors(long size) {
     return (size + L - 1) & -L;
 }
 
-// Starts on a cache line, and leaves new entries unset.
+// Starts on a cache line, and leaves new entries unset. glibc's own aligned blocks are slow, and fragment its heap.
 template <class T>
 struct AlignedAllocator {
     using value_type = T;
-    static constexpr std::align_val_t LINE{64};
+    static constexpr size_t LINE = 64;
 
-    T* allocate(size_t count) { return static_cast<T*>(operator new(count * sizeof(T), LINE)); }
-    void deallocate(T* values, size_t) { operator delete(values, LINE); }
+    T* allocate(size_t count) {
+        auto* block = static_cast<uint8_t*>(operator new(count * sizeof(T) + LINE));
+        const uint8_t skipped = LINE - uintptr_t(block) % LINE;
+        block[skipped - 1] = skipped;
+        return reinterpret_cast<T*>(block + skipped);
+    }
+    void deallocate(T* values, size_t) {
+        auto* start = reinterpret_cast<uint8_t*>(values);
+        operator delete(start - start[-1]);
+    }
     void construct(T*) {}
     bool operator==(AlignedAllocator) const { return true; }
     bool operator!=(AlignedAllocator) const { return false; }

@@ -56,10 +56,10 @@ class Candidates:
     pairs: Floats  # per column, its expected right pairs as a share of a full column's
 
 
-def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int, effort: float = 1) -> Candidates:
+def propose(fit: Fit, network: _kernel.Network, samples: int | None, seed: int) -> Candidates:
     """The samples' columns, and those of a progressive alignment, which holds up where samples scatter."""
     rows, sharpness = len(fit.sequences), fit.pairwise.sharpness
-    samples = samples or math.ceil(effort * _useful_samples(fit))
+    samples = samples or math.ceil(_useful_samples(fit))
     lattice = sample_lattice(fit, network, samples, seed)
     graph, origins = Graph.joined([lattice.graph, Graph.of_path(fit.progressive)])
     examples, column_of = graph.columns

@@ -41,7 +41,6 @@ class Decoder:
     models: Sequence[Model]
     samples: int | None = None  # per model; by default as many as the family rewards
     seed: int = 0
-    effort: float = 1  # scales the default number of samples
     tree: GuideTree | None = None  # whose leaves the rows name; by default each call finds its own
 
     @property
@@ -115,7 +114,7 @@ class Decoder:
                 for k in range(draws)
             ]
         else:
-            candidates = propose(fit, model.network, self.samples, seed, self.effort)
+            candidates = propose(fit, model.network, self.samples, seed)
             graph, lattice, (examples, column_of) = candidates.graph, candidates.lattice, candidates.graph.columns
             verdicts, pairs = np.zeros(len(column_of)), candidates.pairs[column_of]
             verdicts[examples] = model.confidence_model(candidates.evidence)
