@@ -44,7 +44,7 @@ class Work:
         """Like `map`, for tasks that change nothing, and spend so much time in Python that threads would queue."""
         if not (self.may_fork and _START_METHOD == "fork" and len(items) >= _TASKS_PER_FORK * self.threads):
             return self.map(task, items)
-        return process_map(lambda item: task(item, Work()), items, self.threads)
+        return process_map(lambda item: task(item, ONE_THREAD), items, self.threads)
 
     def stage(self, name: str, task: Callable[[Item, "Work"], Result], items: Sequence[Item]) -> list[Result]:
         results = []

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,14 +58,16 @@ class GuideTree:
         return sizes
 
     @cached_property
-    def _sisters(self) -> dict[int, int]:
-        return dict(self.joins) | {right: left for left, right in self.joins}
+    def _sisters(self) -> Ints:
+        sisters, joins = np.zeros(self.root, np.intp), np.array(self.joins)
+        sisters[joins] = joins[:, ::-1]
+        return sisters
 
     def outgroup(self, node: int) -> int:
         """The leaf of a node's sister that is the fewest forks away."""
-        nodes = [self._sisters[node]]
+        nodes = deque([int(self._sisters[node])])
         while nodes[0] >= self.rows:
-            nodes += self.children(nodes.pop(0))
+            nodes += self.children(nodes.popleft())
         return nodes[0]
 
     def clades(self, node: int, count: int) -> dict[int, int]:

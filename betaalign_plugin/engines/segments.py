@@ -14,7 +14,7 @@ from betaalign_plugin.engines.landmarks import cursors_in
 from betaalign_plugin.engines.parameters import DECODER_LENGTH
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
 from betaalign_plugin.engines.substitution import Ints
-from betaalign_plugin.parallel import Work
+from betaalign_plugin.parallel import ONE_THREAD, Work
 
 _AUTOMATIC_SIZE = 500
 _REACH = 50  # residues on each side of a planned cut that are aligned to find a good one
@@ -88,7 +88,7 @@ class Segmenter:
         if (stops - starts).max() > _WIDEST_WINDOW:
             return 0, middles
         window = [row[start:stop] for row, start, stop in zip(rows, starts, stops, strict=True)]
-        decoded = Segmenter(self.decoder).align(window, Work())
+        decoded = Segmenter(self.decoder).align(window, ONE_THREAD)
         present = decoded.layout.present()
         # A gap that spans a cut is seen as two, so the fullest columns are best. None need be gap-free.
         depth = present.sum(axis=0)

@@ -44,7 +44,7 @@ def trained(tmp_path_factory):
     (folder / "domains.fa").write_text(FAMILY)
     (folder / "proteins.fa").write_text(f">close\n{ROWS[0][:30]}GG{ROWS[0][30:]}\n>far\n{ROWS[3][::-1]}\n")
     sources = [folder / name for name in ("scop", "domains.fa", "proteins.fa")]
-    recipes.protein(simulate("protein-short", folder), *sources, folder, folder, "8M", 0.002)
+    recipes.protein(simulate("protein-short", folder), *sources, folder, folder, "8M", "8M", 0.002)
     (folder / "protein-esm.safetensors").rename(folder / "teacher")
     return folder
 
@@ -88,7 +88,7 @@ def test_it_aligns_alike_from_the_cache_or_a_folder_on_any_threads(betaalign, wr
 def test_a_folder_of_other_weights_is_refused(betaalign, write):
     command = ("align", write("in.fa", FAMILY), "--model", "protein-esm", "--esm-dir")
     assert "has no config.json" in betaalign(*command, ".").refusal
-    assert "are not those of facebook/esm2_t12_35M_UR50D" in betaalign(*command, SMALLEST.locate()).refusal
+    assert "are not those of facebook/esm2_t30_150M_UR50D" in betaalign(*command, SMALLEST.locate()).refusal
 
 
 def test_without_a_network_or_a_copy_the_error_says_what_to_do(write, tmp_path):

@@ -25,7 +25,10 @@ class Weights:
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ModelError(f"{folder}: not a folder of {self.name}, since it has no {missing[0]}")
         if _checksum(folder) != self.checksum:
-            raise ModelError(f"{folder}: its files are not those of {self.name} at revision {self.revision}")
+            raise ModelError(
+                f"{folder}: its files are not those of {self.name} at revision {self.revision}; "
+                "`betaalign download` fetches them"
+            )
         return folder
 
     def _fetch(self) -> Path:

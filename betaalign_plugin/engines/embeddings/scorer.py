@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _LEAST_RNA_DISTANCE = 0.2  # closer families stay with the decoder
 # A short RNA may fold too little to tell by. The encoder's log odds average 3.4 in Rfam, and rarely pass 1 by chance.
 _SHORT_RNA, _SOME_STRUCTURE, _RNA_PROOF = 300, 0.35, 1.3
-_LANGUAGE_WEIGHT, _PROFILE_WEIGHT = 0.7, 0.4  # of the two encoders' scores, where both read
+_LANGUAGE_WEIGHT, _PROFILE_WEIGHT = 0.85, 0.45  # of the two encoders' scores, where both read
 _CHANNELS = range(_kernel.EMBEDDING, 244, 4)
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 

@@ -34,16 +34,20 @@ def protein(
     proteins: Path,
     folder: Path,
     cache: Path,
-    size: str = "35M",
+    size: str = "150M",
+    copied_size: str = "35M",
     scale: float = 1,
 ) -> None:
-    """Write FOLDER/protein-esm.safetensors, and add an encoder that learns from it to FOLDER/protein.safetensors."""
+    """Add an encoder to FOLDER/protein.safetensors, and write FOLDER/protein-esm.safetensors.
+
+    The first copies an encoder on top of a smaller ESM-2, which has to read twice as many residues.
+    """
     decoder, sources = load_model(folder / "protein.safetensors"), Sources(alignments, scop, domains, proteins)
     with ThreadPoolExecutor(available_cores()) as pool:
-        recipe = ProteinRecipe(sources, decoder, size, cache, pool, scale)
-        student = recipe.student(teacher := recipe.teacher())
-        _save(recipe.model_of(student, teacher), folder / "protein-esm.safetensors")
-        _save(recipe.model_of(student), folder / "protein.safetensors")
+        recipe = ProteinRecipe(sources, decoder, cache, pool, scale)
+        student = recipe.student(copied := recipe.teacher(copied_size))
+        _save(recipe.model_of(student, copied, with_teacher=False), folder / "protein.safetensors")
+        _save(recipe.model_of(student, recipe.teacher(size), with_teacher=True), folder / "protein-esm.safetensors")
 
 
 def _save(model: Model, path: Path) -> None:

@@ -25,7 +25,6 @@ class Protein:
     flanked: Codes  # as the language model read it
     own: Ints  # the places of its residues in that
     states: States
-    kin: Kin
 
     def for_teacher(self, columns: Columns) -> Excerpt:
         padded = np.full(len(self.flanked), _kernel.FOREIGN, np.int32)
@@ -38,11 +37,11 @@ class Corpus:
 
     def __init__(
         self,
-        proteins: Mapping[bytes, Protein],
+        kin: Mapping[bytes, Kin],
         targets: Mapping[bytes, NDArray[np.float16]],
         unaligned: Sequence[Codes],
     ) -> None:
-        self._proteins, self._targets, self._unaligned = proteins, targets, unaligned
+        self._kin, self._targets, self._unaligned = kin, targets, unaligned
 
     def domain(self, codes: Codes, columns: Columns, depth: int, rng: np.random.Generator) -> Excerpt:
         """With a profile of up to `depth` relatives, and maybe among pieces of other proteins."""
@@ -67,7 +66,7 @@ class Corpus:
         return piece._replace(codes=codes, features=features_alone(codes), targets=np.full_like(piece.targets, np.nan))
 
     def _excerpt(self, codes: Codes, columns: Columns, depth: int, rng: np.random.Generator) -> Excerpt:
-        member, features = self._proteins[codes.tobytes()].kin.draw(depth, rng)
+        member, features = self._kin[codes.tobytes()].draw(depth, rng)
         places, targets = member.places, self._targets[codes.tobytes()]
         inherited = np.where(places[:, None] < 0, np.nan, targets[places])
         return Excerpt(
