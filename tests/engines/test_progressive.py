@@ -45,6 +45,16 @@ def test_independent_insertions_keep_separate_columns(aligned, letters, mutated)
     assert np.bincount(alignment.layout.present().sum(axis=0))[[1, 60]].tolist() == [10, 80]
 
 
+def test_copies_of_an_insertion_meet_though_its_place_is_ambiguous(aligned, letters, mutated):
+    start, repeat, end, inserted = letters(150), "ACGTTGC", letters(600), letters(40)
+    ancestors = [(mutated(start, 0.12), mutated(end, 0.12)) for _ in range(6)]
+    flanks = [[mutated(side, 0.02) for side in sides] for sides in ancestors for _ in range(14)]
+    middles = [repeat] * len(flanks)
+    middles[0], middles[-1] = f"ACGATGC{inserted}{repeat}", f"{repeat}{inserted}ACGATGC"
+    columns = aligned([middle.join(sides) for middle, sides in zip(middles, flanks, strict=True)]).layout.columns
+    assert (columns[0][157:197] == columns[-1][157:197]).all()
+
+
 def test_an_outgroup_is_the_nearest_leaf_of_the_sister():
     tree = GuideTree([(0, 1), (2, 3), (6, 4), (5, 7)])
     assert [tree.outgroup(node) for node in (5, 6, 7)] == [4, 4, 0]

@@ -31,7 +31,7 @@ inline bool fill_insertions(PairHmm& hmm, const Backbone& backbone, const Query&
         Posterior best;
         size_t tried = usual.columns.size();
         // Each further stretch of columns costs a gap, so those right at the insertion are tried alone first.
-        for (int reach : {1, FLANK / 2}) {
+        for (int reach : {1, FLANK / 2, FLANK}) {
             int after = inserted;
             while (columns[after] < 0) ++after;
             const int left = columns[std::max(inserted - reach, start)];
