@@ -39,7 +39,7 @@ def _status_of(run: Callable[[], object]) -> int:
     # Biopython remarks on annotation that is never used here; what bears on the letters is checked by our readers.
     warnings.filterwarnings("ignore", module=r"Bio\.")
     gc.set_threshold(_GARBAGE_OBJECTS)
-    atexit.register(gc.freeze)  # which spares the last one
+    atexit.register(_spare_last_collection)
     try:
         with memory_reported():
             run()
@@ -53,6 +53,11 @@ def _status_of(run: Callable[[], object]) -> int:
         say(f"betaalign: error: {with_flags(str(error))}")
         return 2 if isinstance(error, UsageError) else 1
     return 0
+
+
+def _spare_last_collection() -> None:
+    if "torch" not in sys.modules:  # its compiler would report its objects as leaked
+        gc.freeze()
 
 
 def align_main() -> int:

@@ -100,6 +100,12 @@ def test_without_a_network_or_a_copy_the_error_says_what_to_do(write, tmp_path):
     assert "--esm-dir" in run.stderr
 
 
+def test_a_good_run_prints_nothing_but_the_alignment(write, trained):
+    command = ["align", write("in.fa", FAMILY), "--model", trained / "teacher", "--quiet"]
+    run = subprocess.run([sys.executable, "-m", "betaalign_plugin", *command], capture_output=True, text=True)
+    assert (run.returncode, run.stdout.count(">"), run.stderr) == (0, len(ROWS), "")
+
+
 def test_a_damaged_folder_gets_one_line(betaalign, write, trained):
     write("esm/config.json", "{")
     for name in FILES[1:]:
