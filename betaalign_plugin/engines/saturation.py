@@ -48,7 +48,12 @@ def align_saturated(
 
 
 def _by_consistency(
-    substitution: Substitution, noise: Sequence[int], rows: Sequence[Row], tree: GuideTree, _: Row | None, work: Work
+    substitution: Substitution,
+    noise: Sequence[int],
+    rows: Sequence[Row],
+    tree: GuideTree,
+    _outgroup: Row | None,
+    work: Work,
 ) -> Decoded:
     """An outgroup would be too far off to help."""
     count, pairs = len(rows), len(rows) * (len(rows) - 1) // 2
@@ -65,7 +70,7 @@ def _by_consistency(
     posteriors = _kernel.PairwisePosteriors(hmms, np.full(count, 1 / count), np.zeros((count, count, 0)), work.threads)
     present = posteriors.progressive(tree.kinship)[:, None] >> np.arange(count) & 1 > 0
     places = index_of(present.T).T
-    weakest, strongest_elsewhere = posteriors.support(places).T[1::2]
+    _, weakest, _, strongest_elsewhere = posteriors.support(places).T
     confidence = np.clip(weakest * (1 - strongest_elsewhere), 0, 1).astype(float)
     residues = confidence_by_posteriors(present.T, posteriors.agreement(places).T, confidence, False)
     # Such weak pairs understate what a clade knows. The root fits simulations.

@@ -4,6 +4,7 @@ import re
 import shutil
 import string
 import subprocess
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -216,10 +217,22 @@ def test_codeml_and_raxml_read_phylip(write, kind, width, codons):
     read_by_biopython_and_us(write("in.phy", text), Format.PHYLIP, width)
     model, seqtype = ("PROTCATLG", 2) if kind == "protein" else ("GTRCAT", 1)
     assert "can be read by RAxML" in run("raxmlHPC", "-f", "c", "-m", model, "-s", "in.phy", "-n", "check")
+    read_by_codeml(write, seqtype)
+
+
+def read_by_codeml(write, seqtype):
     fixed = "model = 0\nfix_omega = 1\nomega = 1\nfix_kappa = 1\nkappa = 2\nrunmode = -2\n"
     write("codeml.ctl", f"seqfile = in.phy\noutfile = out\nseqtype = {seqtype}\n{fixed}")
     assert "Enter" not in run("codeml")
     assert re.search(r"ns = +11\s", Path("out").read_text(errors="replace"))
+
+
+def test_codeml_reads_blocks_with_the_mark_that_the_warning_names(write):
+    rows = [codon + "GCACCG" * 1000 for codon in islice(map("".join, product("ACG", repeat=3)), len(AWKWARD_NAMES))]
+    text = written(Format.PHYLIP, AWKWARD_NAMES, rows)
+    assert "\n\n" in text
+    write("in.phy", text.replace("\n", " I\n", 1))
+    read_by_codeml(write, 1)
 
 
 @pytest.mark.parametrize(

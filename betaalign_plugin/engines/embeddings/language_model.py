@@ -21,7 +21,7 @@ _BATCH_RESIDUES = {"cpu": 1024, "cuda": 65536}
 
 
 class _KernelLinear(torch.nn.Module):
-    """On a processor, the kernel's layer is quicker than torch's, and takes half the memory."""
+    """On a processor, the kernel's layer is quicker than torch's."""
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()

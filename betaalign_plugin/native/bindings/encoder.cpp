@@ -45,7 +45,7 @@ Encoder make_encoder(const std::map<std::string, Array<float>>& tensors, const s
     };
     auto linear = [&](const std::string& name, py::ssize_t inputs, py::ssize_t outputs) {
         const auto [weight, bias] = layer(name, inputs, outputs);
-        return make_linear(weight, bias);
+        return Linear(weight.data(), bias.data(), weight.shape(1), weight.shape(0));
     };
     const Linear first = linear("first", ANY, ANY);
     const int width = first.outputs;
