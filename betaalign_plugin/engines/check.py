@@ -9,12 +9,10 @@ from numpy.typing import NDArray
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.draft import INSERTED, Columns, Draft
 from betaalign_plugin.engines.placement import Placement, Placer
-from betaalign_plugin.engines.plan import Route
 from betaalign_plugin.engines.substitution import Floats, Ints
 
 _FAR = 12  # full columns; nearer alternatives are the business of the backbone's own confidence
 _SURE, _MISPLACED = 0.9, 12  # so many residues that surely belong far off make a row misplaced
-_RARE, _STRAYS = 0.3, 6  # and so many that surely belong in other rows' insertion, which under this share has
 _GAIN = 3  # that a move must bring, as `_gain` counts
 _HALF = 0.5
 _NOISE = 0.05
@@ -30,8 +28,6 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
     depth = draft.depth()
     shares = depth / len(draft.columns)
     positions = shares.cumsum()
-    # Clades are merged without their insertions, so two related ones may never have met.
-    unmet = (shares < _RARE) & (placer.plan.route is Route.CLADES)
     counts = draft.counts(placer.rows, len(placer.substitution.shares))
     usual = counts > _HALF * depth[:, None]
     smooth = [
@@ -42,29 +38,26 @@ def check(draft: Draft, rows: Ints, placer: Placer) -> Checked:
     doubt, misplaced, bits = np.zeros(draft.width), [], dict[int, float]()
     certainty = dict(draft.certainty)
 
-    def far_and_astray(stands: Columns, places: Columns) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        far = np.abs(positions[places] - positions[stands]) > _FAR
-        return far, unmet[places] & (depth[stands] <= depth[places]) & (places != stands)
+    def are_far(stands: Columns, places: Columns) -> NDArray[np.bool_]:
+        return np.asarray(np.abs(positions[places] - positions[stands]) > _FAR)
 
     def suspects() -> Iterator[Placement]:
         for found in placer.in_batches(draft, np.setdiff1d(rows, smooth)):
             bits.update(zip(found.rows.tolist(), found.bits.tolist(), strict=True))
             residues, places, _ = found.matches()
-            elsewhere = np.logical_or(*far_and_astray(found.batch.gathered(draft.columns)[residues], places))
-            yield from found.of(np.flatnonzero(np.bincount(found.batch.owners(residues[elsewhere]))).tolist())
+            far = are_far(found.batch.gathered(draft.columns)[residues], places)
+            yield from found.of(np.flatnonzero(np.bincount(found.batch.owners(residues[far]))).tolist())
 
     for found in suspects():
         own, (residues, places, probabilities) = draft.columns[found.row], found.matches()
-        far, strays = far_and_astray(own[residues], places)
-        elsewhere = far | strays
-        joining = np.bincount(residues[strays], probabilities[strays])  # any of several copies of an insertion
-        objects = (probabilities[far] > _SURE).sum() >= _MISPLACED or (joining > _SURE).sum() >= _STRAYS
+        far = are_far(own[residues], places)
+        objects = (probabilities[far] > _SURE).sum() >= _MISPLACED
         if objects and not placer.plan.embeds and _gain(found, own, placer.rows[found.row].codes, counts) >= _GAIN:
             misplaced.append(found.row)
         else:
-            masses = np.bincount(residues[elsewhere], probabilities[elsewhere], len(own))
+            masses = np.bincount(residues[far], probabilities[far], len(own))
             doubt[own] = np.maximum(doubt[own], masses)
-            np.maximum.at(doubt, places[elsewhere], probabilities[elsewhere])
+            np.maximum.at(doubt, places[far], probabilities[far])
             certainty[found.row] = np.minimum(certainty[found.row], np.maximum(1 - masses, 0), dtype=np.float32)
     if len(misplaced) == len(draft.columns):  # one has to stay, for the others to be placed on
         misplaced.remove(max(misplaced, key=lambda row: len(draft.columns[row])))

@@ -16,6 +16,7 @@ from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.growth import grow
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree, linkage_tree
+from betaalign_plugin.engines.insertions import with_shared_insertions
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.plan import Route, make_plan
 from betaalign_plugin.engines.progressive import align_clades
@@ -167,7 +168,10 @@ class Job:
     def _draft(self, backbone: Decoded) -> Draft:
         """A profile is made of the first rows, so those should be a fair sample."""
         rows = self.plan.backbone
-        return Draft.of(rows.tolist(), backbone).among(self._similarity.shuffled(rows).tolist())
+        draft = Draft.of(rows.tolist(), backbone).among(self._similarity.shuffled(rows).tolist())
+        if self.plan.route in (Route.CLADES, Route.REPRESENTATIVES, Route.STRUCTURE):
+            return with_shared_insertions(draft, self.rows, self._placer.substitution)
+        return draft
 
     def _grown(self, draft: Draft, misplaced: Ints, others: Ints, seed: int = 0) -> tuple[Draft, dict[int, float]]:
         """Without those that show no homology, unless they are too short to show it, or were in the backbone."""

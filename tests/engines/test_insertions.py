@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
+from betaalign_plugin.engines.draft import Draft
+from betaalign_plugin.engines.insertions import with_shared_insertions
+from betaalign_plugin.engines.model import load_model
+from betaalign_plugin.engines.rows import Decoded, Row
+
+START, END, INSERTED = "GATTACCGTAGCTAGGCA", "TGCATCGGATCCTTAGAC", "CTTGAACGGTACAT"
+
+
+def joined(texts):
+    layout = Layout.of(np.array([[letter != "-" for letter in text] for text in texts]))
+    rows = [Row(NUCLEOTIDE.encode(text.replace("-", ""))) for text in texts]
+    draft = Draft.of(range(len(rows)), Decoded.sure(layout))
+    draft = with_shared_insertions(draft, rows, load_model("nucleotide").substitution)
+    table = np.full((len(texts), draft.width), "-")
+    for row, columns in draft.columns.items():
+        table[row, columns] = list(texts[row].replace("-", ""))
+    return ["".join(row) for row in table], draft.confidence
+
+
+def test_groups_that_chose_other_places_for_one_insertion_are_joined():
+    gap = "-" * (len(INSERTED) + 2)
+    early, late, plain = (
+        f"{START}AC{INSERTED}AC{gap}{END}",
+        f"{START}{gap}AC{INSERTED}AC{END}",
+        f"{START}{gap}AC{gap}{END}",
+    )
+    rows, confidence = joined([early] * 2 + [late] * 3 + [plain] * 10)
+    assert rows == [f"{START}AC{INSERTED}AC{END}"] * 5 + [f"{START}AC{gap}{END}"] * 10
+    assert confidence[: len(START)].min() == 1 and confidence[len(START) : -len(END)].max() < 0.9
+
+
+def test_what_only_the_guests_have_gets_new_columns_that_they_share():
+    short, long = INSERTED + "GGCATTCAGT", INSERTED + "AAA" + "GGCATTCAGT"
+    texts = [short + "-" * len(long)] * 3 + ["-" * len(short) + long] * 2 + ["-" * len(short + long)] * 10
+    rows, _ = joined([START + text + END for text in texts])
+    assert rows[3] == rows[4] == START + long + END and rows[0] == f"{START}{INSERTED}---GGCATTCAGT{END}"
+
+
+def test_unrelated_insertions_of_one_length_stay_apart():
+    other, gap = "AGACCGTTCAGGCG", "-" * len(INSERTED)
+    texts = [START + middle + END for middle in [INSERTED + gap] * 2 + [gap + other] * 2 + [gap + gap] * 10]
+    assert joined(texts)[0] == texts
+
+
+@pytest.mark.parametrize("alphabet", [NUCLEOTIDE, PROTEIN])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_insertion_and_an_overhang_that_are_scattered_over_the_tree_meet(aligned, alphabet, seed):
+    rng, states = np.random.default_rng(seed), np.array(list(alphabet.states))
+    root, inserted, adapter = (rng.choice(states, size) for size in (200, 25, 30))
+    family = [root]
+    while len(family) < 60:
+        parent = family.pop(rng.integers(len(family)))
+        family += [np.where(rng.random(200) < 0.02, rng.choice(states, 200), parent) for _ in range(2)]
+    family[::7] = [np.insert(row, 100, inserted) for row in family[::7]]
+    family[::6] = [np.append(row, adapter) for row in family[::6]]
+    columns = aligned(["".join(row) for row in family]).layout.columns
+    assert len({tuple(own[106:119]) for own in columns[::7]}) == 1
+    assert len({tuple(own[-25:]) for own in columns[::6]}) == 1
