@@ -1,17 +1,18 @@
 """The two alphabets, and the integer codes that engines see in place of letters."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from betaalign_plugin.immutable import immutable
 
 Codes = NDArray[np.uint8]
 Profile = NDArray[np.float32]  # columns by states, each column summing to 1
 FOREIGN = 255
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Alphabet:
     name: str
     states: str

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from betaalign_plugin.formats.letters import Row, row_of, without_placeholders
 from betaalign_plugin.formats.parsers.features import phases_of
 from betaalign_plugin.formats.reference import letter_table
 from betaalign_plugin.formats.tracks import annotate, tracks_of
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.options import ADD_OPTIONS, MERGE_OPTIONS, REFINE_OPTIONS, AlignOptions
 from betaalign_plugin.parallel import Work, available_cores
 from betaalign_plugin.prepare.intake import LIMITS
@@ -93,7 +94,7 @@ def refine(alignment: Given, *, keep_columns: bool = False, **options: Any) -> M
     return call.answer(refining.refine(call.aligner, given, keep_columns, Request(work=call.work), call.warn))
 
 
-@dataclass(frozen=True)
+@immutable
 class _Answering:
     """The options that all functions take."""
 

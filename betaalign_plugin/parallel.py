@@ -8,11 +8,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from betaalign_plugin.errors import BetaAlignError
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.signals import ENDING, uninterrupted, unwinding
 
 Item = TypeVar("Item")
@@ -28,7 +28,7 @@ def unreported(_stage: str, _done: int, _total: int) -> None:
     """The `Progress` that shows nothing."""
 
 
-@dataclass(frozen=True)
+@immutable
 class Work:
     threads: int = 1
     progress: Progress = unreported

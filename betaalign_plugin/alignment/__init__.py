@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment.confidence import ColumnScores, ResidueScores, Singles, Tally, certainty_from
 from betaalign_plugin.alignment.markup import Markup
+from betaalign_plugin.immutable import immutable
 
 GAP = -1
 Index = NDArray[np.int32]  # rows by columns: the position of the residue in its record, or GAP
@@ -23,7 +24,7 @@ class Record:
     letters: str  # ASCII, without gaps
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Layout:
     """Its size follows the letters, where an index matrix would follow rows times columns."""
 
@@ -66,7 +67,7 @@ class AlignedRows(Protocol):
         """For each row, unless it was taken as given."""
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class View:
     """An alignment as it is, for subclasses to change one thing about."""
 
@@ -98,7 +99,7 @@ class View:
         return self.whole.residue_scores()
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Alignment:
     records: Sequence[Record]
     layout: Layout

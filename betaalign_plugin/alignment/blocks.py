@@ -5,7 +5,7 @@ frame's column j, or 2j if it is inserted before that column.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alignment.confidence import Floats, Singles
 from betaalign_plugin.alignment.reference import DASH, Letters
+from betaalign_plugin.immutable import immutable
 
 Ints = NDArray[np.intp]
 Slots = NDArray[np.int32]
@@ -23,7 +24,7 @@ LIKELY_SHARED = 0.7  # the confidence of a column whose residues were put togeth
 _MOST_HELD = 1_000_000  # letters of distinct insertions
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Block:
     """An array with a value for each residue holds the rows end to end."""
 
@@ -75,7 +76,7 @@ def runs_of(
 ) -> tuple[Ints, Ints]:
     """In rows end to end, the first residue and the length of each run of chosen ones with one row and one label."""
     residues = np.flatnonzero(chosen)
-    begins = (np.diff(residues, prepend=-2) > 1) | np.isin(residues, starts)
+    begins = (np.diff(residues, prepend=-2) > 1) | (starts.take(starts.searchsorted(residues), mode="clip") == residues)
     firsts = np.flatnonzero(begins | (np.diff(labels(residues), prepend=-1) != 0))
     return residues[firsts], np.diff(firsts, append=len(residues))
 
@@ -85,7 +86,7 @@ def _run_lengths(values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int32]]
     return values[firsts], np.diff(firsts, append=len(values)).astype(np.int32)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Room:
     """The columns of each slot."""
 

@@ -1,7 +1,7 @@
 """A reference with rows added to it. The rows come in blocks, so that they need not be in memory together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise, repeat
 from typing import NamedTuple, Protocol
@@ -13,6 +13,7 @@ from betaalign_plugin.alignment.confidence import ColumnScores, Floats, ResidueS
 from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.reference import DASH, Letters, Reference
 from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.immutable import immutable
 
 _CELLS = 1 << 22  # laid out at a time
 
@@ -34,7 +35,7 @@ class Insertion(NamedTuple):
     letters: str
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Extended:
     """`AlignedRows`, of which the reference's come first."""
 

@@ -1,7 +1,6 @@
 """Drop the columns that are likely to be wrong, and hide such residues."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +12,7 @@ from betaalign_plugin.alignment.markup import Markup
 from betaalign_plugin.alignment.reference import DASH, Letters, is_lower
 from betaalign_plugin.alphabet import NUCLEOTIDE, Alphabet
 from betaalign_plugin.errors import InputError, Warn, record_label, some
+from betaalign_plugin.immutable import immutable
 
 Kept = NDArray[np.bool_]  # per column
 DECIMALS = 4  # that the tables show; thresholds go by those, so that the two agree
@@ -35,7 +35,7 @@ def confident_columns(alignment: AlignedRows, least: float, warn: Warn, codons: 
     return kept
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Masked(View):
     """Some of an alignment's columns."""
 
@@ -80,7 +80,7 @@ class Masked(View):
             yield scores
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class WithoutDoubtfulResidues(View):
     """Those under a confidence become unknown residues, in their own case. A codon becomes NNN as a whole. So does
     any that lacks a base or is a stop, in a reference's rows too, since codeml and HyPhy take neither.

@@ -1,7 +1,6 @@
 """A reference alignment, held as it was given, for new sequences to be aligned to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +8,13 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout, Record
 from betaalign_plugin.alignment.markup import Markup, marked_columns
+from betaalign_plugin.immutable import immutable
 
 DASH = ord("-")
 Letters = NDArray[np.uint8]  # ASCII
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Reference:
     headers: Sequence[str]
     letters: Letters  # rows by columns, with DASH for a gap. Columns without a residue are kept.

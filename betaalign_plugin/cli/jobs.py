@@ -1,7 +1,6 @@
 """One family's way from its files to its outputs."""
 
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -12,11 +11,12 @@ from betaalign_plugin.cli.summary import Outcome, failure_summarised, write_summ
 from betaalign_plugin.errors import InputError, Warn, located, memory_reported
 from betaalign_plugin.formats import Limits, check_distinct, check_writable, stem
 from betaalign_plugin.formats.text import STANDARD_STREAM, input_name
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.product import Product
 
 
-@dataclass(frozen=True)
+@immutable
 class Inputs:
     """Files for one family, or folders for many."""
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import tee
 from pathlib import Path
 from typing import Self, TextIO
@@ -24,6 +24,7 @@ from betaalign_plugin.formats.confidence import (
 )
 from betaalign_plugin.formats.names import name_in_table
 from betaalign_plugin.formats.output import is_file_output, is_standard_output, write_together
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.product import Product, Table
 
 # What follows a family's stem, in the folder of each side output.
@@ -40,7 +41,7 @@ _ENDINGS = {
 }
 
 
-@dataclass(frozen=True)
+@immutable
 class Outputs:
     """Files for one family, or folders for many."""
 

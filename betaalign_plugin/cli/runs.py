@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +17,7 @@ from betaalign_plugin.errors import InputError
 from betaalign_plugin.formats import Format
 from betaalign_plugin.formats.output import is_standard_output
 from betaalign_plugin.formats.text import STANDARD_STREAM
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import available_cores
 
@@ -59,7 +60,7 @@ _FURTHER_FLAGS: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
+@immutable
 class Run:
     command: str
     given: dict[str, Any]  # by the flags' names

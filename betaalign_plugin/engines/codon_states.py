@@ -5,7 +5,7 @@ pyrimidine and those that end in a purine. The network reads odds, not residues,
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from betaalign_plugin.engines.model import Model
 from betaalign_plugin.engines.routes import Job
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.codons import Codons, Genes, GeneticCode
 
@@ -29,7 +30,7 @@ _TRIED_PAIRS, _TRIED_CODONS = 4, 400
 _LEAST_IDENTITY, _LEAST_AGREEMENT = 0.25, 0.15
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class CodonStates:
     code: GeneticCode
 

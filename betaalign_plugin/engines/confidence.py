@@ -1,16 +1,16 @@
 """A tiny network that turns the evidence for each column into its probability of being exactly right."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.immutable import immutable
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class ConfidenceModel:
     tensors: Mapping[str, NDArray[Any]]
 

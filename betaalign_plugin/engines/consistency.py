@@ -6,7 +6,7 @@ structure, and the encoder reads that for the second.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -28,6 +28,7 @@ from betaalign_plugin.engines.residues import confidence_by_consistency
 from betaalign_plugin.engines.rows import Decoded
 from betaalign_plugin.engines.similarity import medoids
 from betaalign_plugin.engines.substitution import DISTANCES, Ints
+from betaalign_plugin.immutable import immutable
 
 # Chosen on `benchmarks/validation.py`'s sets, and on Rfam families.
 _FIRST_INTERMEDIATES, _INTERMEDIATES = 6, 24
@@ -65,7 +66,7 @@ def align_rna(placer: Placer, encoder: _kernel.Encoder, tree: GuideTree, draws: 
     return family.realign(first, hmms_for, embeddings, draws, seed)
 
 
-@dataclass(frozen=True)
+@immutable
 class _Representatives:
     placer: Placer
     tree: GuideTree

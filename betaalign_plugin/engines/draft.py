@@ -1,7 +1,7 @@
 """An alignment that rows are still being added to."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment.confidence import Singles, batches_of, certainty_from
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.immutable import immutable
 
 Columns = NDArray[np.int32]
 INSERTED = -1  # in place of a column
@@ -37,7 +38,7 @@ class Batch(NamedTuple):
         return np.concatenate([by_row[row] for row in self.rows])
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Draft:
     columns: dict[int, Columns]  # of each row's residues, in the order in which the rows were added
     confidence: Floats

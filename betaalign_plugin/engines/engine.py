@@ -1,7 +1,7 @@
 """What an engine is asked, and what it answers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Protocol
 
@@ -9,13 +9,14 @@ from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.relatedness import Relatedness
 from betaalign_plugin.errors import Warn
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import Family
 
 DEFAULT_DRAWS = 16
 
 
-@dataclass(frozen=True)
+@immutable
 class Request:
     """What differs from family to family."""
 
@@ -26,7 +27,7 @@ class Request:
     scores: bool = False  # of every record, where otherwise only those in doubt get one
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Result:
     family: Family
     alignment: Alignment

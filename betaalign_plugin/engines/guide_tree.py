@@ -4,7 +4,6 @@ import heapq
 import itertools
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -15,6 +14,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 
 _SEEDS = 250  # up to twice as many rows are all compared; of more, each is compared with this many
@@ -22,7 +22,7 @@ _BLOCK = 4096  # rows whose distances to the seeds are held at once
 Distances = Callable[[list[int], list[int]], NDArray[np.float32]]  # between two lists of leaves
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class GuideTree:
     """The leaves are nodes 0 to rows - 1. Join k makes node rows + k, and the last node is the root."""
 

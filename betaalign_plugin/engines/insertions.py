@@ -18,7 +18,7 @@ from betaalign_plugin.engines.substitution import DISTANCES, Ints, Substitution
 
 _RARE = 0.5  # of the rows
 _KMER_BITS = 14
-_REACH = 24  # full columns between two copies; gaps that can slide farther are left to `repeats.py`
+_REACH = 24  # columns that are not rare, between two copies; gaps that can slide farther are left to `repeats.py`
 _FLANK = 8  # columns that two rows share, which hold them in place on either side
 _TABLE = DISTANCES.searchsorted([0.3])  # copies are taken to be so many substitutions per site apart
 _LEAST_BITS, _GAP_BITS = 8, 6  # with fewer, independent insertions in simulations begin to be joined
@@ -53,8 +53,8 @@ class _Moves:
         """Guests and hosts that share k-mers, each pair with the two columns of one."""
         draft, bits = self._draft, np.log2(len(self._substitution.frequencies))
         kmers, owners = self._kmers(int(np.ceil(_KMER_BITS / bits)))
-        deepest = _deepest_alike(kmers, self._depth, self._depth.cumsum() / len(draft.columns))
         rare = self._depth < _RARE * len(draft.columns)
+        deepest = _deepest_alike(kmers, self._depth, (~rare).cumsum())
         is_copy = rare & (deepest != np.arange(draft.width))
         for batch in draft.batches():
             firsts, lengths = runs_of(rare[batch.columns], batch.starts)
@@ -128,7 +128,7 @@ class _Moves:
         return Draft(columns, confidence, self._draft.certainty).only(columns)[0]
 
 
-def _deepest_alike(kmers: Ints, depth: Ints, positions: NDArray[np.floating]) -> Ints:
+def _deepest_alike(kmers: Ints, depth: Ints, positions: Ints) -> Ints:
     """For each column, the deepest nearby one with the same k-mer, which may be itself."""
     order = kmers.argsort(kind="stable")
     begins = (np.diff(kmers[order], prepend=-1) != 0) | (np.diff(positions[order], prepend=0) > _REACH)

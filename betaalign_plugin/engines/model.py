@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import field
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -22,6 +22,7 @@ from betaalign_plugin.engines.embeddings.scorer import EmbeddingModel
 from betaalign_plugin.engines.pairwise import FEATURES
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import ModelError, require_extra
+from betaalign_plugin.immutable import immutable
 
 if TYPE_CHECKING:
     from betaalign_plugin.engines.embeddings.language_model import LanguageModel
@@ -33,7 +34,7 @@ _LARGEST_FILE = 256 * 2**20
 Tensors = Mapping[str, NDArray[Any]]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Model:
     alphabet: Alphabet
     tensors: Tensors  # under "network.", "judge.", "substitution." and, if it has one, "context."

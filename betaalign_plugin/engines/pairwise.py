@@ -1,7 +1,6 @@
 """Fit the pair HMMs to one family, and compute the pairwise posteriors with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes, Profile
 from betaalign_plugin.engines.features import table_of
 from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Substitution, distance_at
+from betaalign_plugin.immutable import immutable
 
 # Gaps come in four kinds: short, long, huge, and huge at an end. A rate is the chance of one in a given row at a site.
 _SHORT, _LONG, _HUGE, _END = range(4)
@@ -50,7 +50,7 @@ TRAITS = len(Traits._fields)
 FEATURES = _kernel.CURSOR_FEATURES + TRAITS
 
 
-@dataclass(frozen=True)
+@immutable
 class _Prior:
     first_distance: float  # assumed for every pair until it is measured
     composition: float  # pseudocounts
@@ -63,7 +63,7 @@ _PRIORS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Estimate:
     """A family with its rows in decoding order: each row is the closest to those before it."""
 
@@ -90,7 +90,7 @@ class Estimate:
         return Fit(**vars(self), pairwise=pairwise, progressive=progressive)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Fit(Estimate):
     pairwise: _kernel.PairwisePosteriors
     progressive: NDArray[np.bool_]  # columns by rows: the alignment with about the most expected pairs

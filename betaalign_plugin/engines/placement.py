@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from betaalign_plugin.engines.saturation import SATURATED_DISTANCE, SATURATED_GA
 from betaalign_plugin.engines.similarity import STRONG, Similarity
 from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Substitution
 from betaalign_plugin.engines.survey import least_length
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 
 RELATED_BITS = 8
@@ -49,7 +50,7 @@ class Matches(NamedTuple):
     probabilities: Singles
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _Posteriors:
     columns: Columns  # of each residue, or INSERTED
     posterior: Singles  # of that
@@ -66,14 +67,14 @@ class _Posteriors:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Placement(_Posteriors):
     row: int
     bits: float  # the log odds of homology
     related: bool
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Placements(_Posteriors):
     """Of a batch. Arrays with a value for each residue hold the rows end to end."""
 
@@ -110,7 +111,7 @@ class Placements(_Posteriors):
         return Matches(residues[gapped], columns[gapped], self.rivals.probabilities[gapped])
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Placer:
     """A family's rows, and how they are scored."""
 

@@ -1,7 +1,6 @@
 """Look at a family, and decide how it is aligned."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -16,6 +15,7 @@ from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
 from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered
+from betaalign_plugin.immutable import immutable
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
@@ -36,7 +36,7 @@ class Route(StrEnum):
     REPRESENTATIVES = "representatives"
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Plan:
     route: Route
     backbone: Ints  # rising

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from betaalign_plugin.engines.guide_tree import GuideTree
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 
 CLADES = 12  # aligned at once
@@ -31,7 +32,7 @@ _ALONE = 0.5  # partners that every residue is taken to have, so that a lone one
 AlignRows = Callable[[Sequence[Row], GuideTree, Row | None, Work], Decoded]  # some clades, their tree and an outgroup
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Clade:
     """An aligned clade. Its row has the columns that its ancestor may have had; the others are insertions within it."""
 

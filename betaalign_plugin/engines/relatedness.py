@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -13,12 +12,13 @@ from betaalign_plugin.engines.placement import RELATED_BITS, Placements, Placer
 from betaalign_plugin.engines.plan import Plan
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.immutable import immutable
 
 _TELLING_BITS = 150  # that an exact copy would score; a shorter sequence may be related and not show it
 _WITNESSES = 4  # of a group
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Relatedness:
     """Per sequence."""
 

@@ -1,7 +1,7 @@
 """A family's way to its alignment: plan, align a backbone, check it, place the rest, and say what does not belong."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -29,10 +29,11 @@ from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import LENIENT, Similarity, Table
 from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.engines.unknown_runs import find_runs, with_runs, without_runs
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Aligned:
     """With the rows as they were given."""
 

@@ -1,7 +1,7 @@
 """What every engine takes and returns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,10 @@ from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes, Profile
 from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.immutable import immutable
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@immutable
 class Row:
     """A sequence, or the consensus of an aligned group with each state's share in each of its columns."""
 
@@ -30,7 +31,7 @@ class Row:
         return Row(self.codes[places], profile, leaf=self.leaf, is_outgroup=self.is_outgroup)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Decoded:
     layout: Layout
     confidence: Floats

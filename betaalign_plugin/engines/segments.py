@@ -1,7 +1,7 @@
 """Align a few rows of any length: cut them at confident columns, and decode each segment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ from betaalign_plugin.engines.landmarks import cursors_in
 from betaalign_plugin.engines.parameters import DECODER_LENGTH
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
 from betaalign_plugin.engines.substitution import Ints
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import ONE_THREAD, Work
 
 _AUTOMATIC_SIZE = 500
@@ -28,7 +29,7 @@ _GAPPED_DOUBT = 0.5
 _OFF_CENTRE_DOUBT = 0.02  # at either end of the window's middle
 
 
-@dataclass(frozen=True)
+@immutable
 class Segmenter:
     decoder: Decoder
     size: int | None = None  # by default, only what the decoder cannot take is cut

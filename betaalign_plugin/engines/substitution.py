@@ -1,6 +1,5 @@
 """A reversible substitution model, tabulated on a grid of evolutionary distances."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Alphabet, Profile
+from betaalign_plugin.immutable import immutable
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -16,7 +16,7 @@ DISTANCES = np.geomspace(0.005, 3.5, 36)  # in substitutions per site
 GAMMA_SHAPE = 1.5  # of the rates across sites
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Substitution:
     alphabet: Alphabet
     frequencies: Floats

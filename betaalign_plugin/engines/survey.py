@@ -1,7 +1,6 @@
 """What can be told of a family before it is aligned: which sequences are whole, and which belong together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.similarity import SAMPLE, Similarity
 from betaalign_plugin.engines.substitution import Ints
+from betaalign_plugin.immutable import immutable
 
 COVERS = 0.6  # of the full length
 ONE_INDEL = 40  # residues that a short sequence may have lost at once, without being a fragment
@@ -22,7 +22,7 @@ _STAGGER, _STAGGER_PAIRS = 0.3, 12  # the share of a sequence that sticks out, a
 _FAMILY_SHARE = 1 / 3  # of the sequences, for a group to be the family that others are measured against
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Survey:
     similarity: Similarity
     full_length: int

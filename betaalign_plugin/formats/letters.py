@@ -28,7 +28,10 @@ _SEQUENCE_LIKE = re.compile(
 
 def plain_row(text: str) -> str | None:
     """The row in a text that holds only letters, gaps and white space; None for any other text."""
-    row = text.translate(_TIDY)
+    row = text.replace("\n", "")
+    if row.isascii() and row.encode().isalpha():
+        return row
+    row = row.translate(_TIDY)
     return row if row.isascii() and not row.encode().translate(None, _ROW_BYTES) else None
 
 

@@ -1,9 +1,9 @@
 """How much input is taken. Readers check as they go, so a huge file is refused before it is held."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from betaalign_plugin.errors import LimitError, record_label
+from betaalign_plugin.immutable import immutable
 
 _MEBIBYTE = 1 << 20
 _TEXT_PER_LETTER = 4  # room for gaps, spaces and position numbers
@@ -11,7 +11,7 @@ _TEXT_PER_ROW = 128  # room for a header
 _FEWER = "align a subset, such as one sequence of each cluster"
 
 
-@dataclass(frozen=True)
+@immutable
 class Limits:
     rows: int
     length: int  # letters in one record

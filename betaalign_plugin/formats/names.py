@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from betaalign_plugin.errors import Warn, ignore, printable, quoted
+from betaalign_plugin.immutable import immutable
 
 _FORMULA = re.compile(r"^(?= *[=+@-])")
 # Readers take a line that starts with one of these for markup.
@@ -15,8 +15,8 @@ _ROOM_FOR_NUMBER = len("_9999999")
 
 def split_header(header: str) -> tuple[str, str]:
     """The first word, which is the record's name, and the description after it."""
-    name, description, *_ = *header.split(None, 1), "", ""
-    return name, description.rstrip()
+    words = header.split(None, 1)
+    return words[0] if words else "", words[1].rstrip() if len(words) > 1 else ""
 
 
 def one_word(header: str) -> str:
@@ -56,7 +56,7 @@ def distinct(names: Sequence[str], key: Callable[[str], str] = str) -> list[str]
     return result
 
 
-@dataclass(frozen=True)
+@immutable
 class Naming:
     """The names that all readers of a format take."""
 

@@ -5,7 +5,6 @@ Biopython's writers need the whole alignment as objects, and cut or merge some n
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TextIO
@@ -20,6 +19,7 @@ from betaalign_plugin.errors import Warn, ignore, quoted, record_label, some
 from betaalign_plugin.formats.folders import without_compression
 from betaalign_plugin.formats.names import CLUSTAL_NAMES, NEXUS_NAMES, PHYLIP_NAMES
 from betaalign_plugin.formats.stockholm import write_stockholm
+from betaalign_plugin.immutable import immutable
 
 _CLUSTAL_WIDTH = 60
 _HELD_CELLS = 1 << 25  # of a format that comes back to each row
@@ -106,7 +106,7 @@ def write_ensemble(stream: TextIO, samples: Iterable[AlignedRows]) -> None:
         write_fasta(stream, named_rows(sample))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Translated(View):
     table: dict[int, int]
 

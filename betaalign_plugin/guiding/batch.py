@@ -1,7 +1,6 @@
 """Sequences laid end to end, so that no step loops over them in Python."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -9,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Alphabet, Codes
+from betaalign_plugin.immutable import immutable
 
 UNKNOWN = 255  # an ambiguous residue, or none. The code of a gap is the number of states.
 Singles = NDArray[np.float32]
 Slots = NDArray[np.int32]  # for each residue: 2j + 1 in column j, or 2j if it is inserted before column j
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Batch:
     codes: Codes
     lengths: NDArray[np.int32]

@@ -1,7 +1,5 @@
 """Warp a batch, then alternate between its paths through the columns and the profiles that those suggest."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,9 +8,10 @@ from betaalign_plugin.guiding.batch import Batch, Singles, Slots
 from betaalign_plugin.guiding.guide_model import GuideModel
 from betaalign_plugin.guiding.profile import gap_moves, residue_odds
 from betaalign_plugin.guiding.settings import Settings
+from betaalign_plugin.immutable import immutable
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Placement:
     slots: Slots
     certainty: Singles  # the posterior of each residue's slot

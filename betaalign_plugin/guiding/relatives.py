@@ -1,18 +1,17 @@
 """Counts from the reference's rows, in which a new sequence's closest relatives count most."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.guiding.batch import Singles
+from betaalign_plugin.immutable import immutable
 
 _NEARBY = np.array([1, 2, 3, 2, 1], np.float32) / 9
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Counts:
     """Weighted shares of the rows, for each new sequence or for all alike."""
 

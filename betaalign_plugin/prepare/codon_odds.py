@@ -1,11 +1,12 @@
 """The odds that two codons are homologous, for a few kinds of relative. A base is 0 to 3, or 4 if it is unknown."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+
+from betaalign_plugin.immutable import immutable
 
 Floats = NDArray[np.float64]
 _TRANSITION = 2.5  # its rate, against a transversion's
@@ -18,7 +19,7 @@ _SITES = {0.25: 0.55, 1: 0.3, 3.5: 0.15}  # a multiple of omega, and its share o
 _UNRELATED = 0.005  # the share of codons that face each other by chance
 
 
-@dataclass(frozen=True)
+@immutable
 class CodonOdds:
     meanings: str  # of AAA, AAC, AAG and so on
     gc_share: float

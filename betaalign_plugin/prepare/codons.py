@@ -1,7 +1,6 @@
 """Coding sequences: read as codons, aligned as residues, and written as codons again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from itertools import product
@@ -15,6 +14,7 @@ from betaalign_plugin.alignment.confidence import Floats, Singles
 from betaalign_plugin.alignment.reference import DASH, Letters
 from betaalign_plugin.alphabet import NUCLEOTIDE, Codes
 from betaalign_plugin.errors import InputError
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.prepare.frameshifts import find_phases
 from betaalign_plugin.prepare.readings import Phases, in_frame, jumps_of, places_of
 
@@ -43,7 +43,7 @@ def genetic_code_numbers() -> list[int]:
     return list(unambiguous_dna_by_id)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class GeneticCode:
     number: int
     meanings: str  # of AAA, AAC, AAG and so on
@@ -103,7 +103,7 @@ class Fault(NamedTuple):
     kind: Kind
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Genes:
     """Each of its lists has an entry for each record."""
 

@@ -6,7 +6,6 @@ has neither or both. So a hairpin, which reads the same from both ends, counts f
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from zlib import crc32
 
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import ONE_THREAD, Work
 
 _CLEAR = 3.5  # how far shared k-mers must lean to one strand, in standard deviations
@@ -38,7 +38,7 @@ def reverse_complement(letters: str) -> str:
     return turned.replace("T", "U").replace("t", "u") if "U" in upper and "T" not in upper else turned
 
 
-@dataclass(frozen=True)
+@immutable
 class Directions:
     against: list[int]  # the records that run against most of their relatives, or against the first in a tie
     unknown: list[int]  # those with letters, but no relative to tell by
@@ -155,7 +155,7 @@ def panel_of(sequences: Sequence[Codes]) -> list[int]:
     return list(dict.fromkeys(longest + rows[:_PANEL]))[:_PANEL]
 
 
-@dataclass(frozen=True)
+@immutable
 class _Kmers:
     length: int
     step: int  # one k-mer in so many is used, the same ones in every record

@@ -1,6 +1,5 @@
 """What one relative has to say on the phases of a gene, by a pair HMM with frameshifts."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.prepare.codon_odds import CodonOdds, Floats
 from betaalign_plugin.prepare.readings import STOPPED, UNKNOWN, WHOLE, Reading, in_frame, window_sums
 
@@ -30,7 +30,7 @@ class Vote(NamedTuple):
         return np.asarray(self.aligned.sum(axis=1, keepdims=True))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class FrameshiftHmm:
     gene: Reading
     odds: CodonOdds

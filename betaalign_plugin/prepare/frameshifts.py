@@ -5,13 +5,14 @@ as far as that reading looks like a gene. Then its closest and soundest relative
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.prepare.codon_odds import CodonOdds
 from betaalign_plugin.prepare.direction import panel_of
 from betaalign_plugin.prepare.frameshift_hmm import FrameshiftHmm
@@ -62,7 +63,7 @@ def _by_vote(readings: Sequence[Reading], odds: CodonOdds) -> list[Reading]:
     return [judged.get(row, reading) for row, reading in enumerate(readings)]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _Panel:
     members: Readings
     odds: CodonOdds

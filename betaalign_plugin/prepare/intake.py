@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
 from betaalign_plugin.alignment.confidence import Floats, Singles
@@ -10,6 +9,7 @@ from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.errors import InputError, Warn, quoted, record_label, some
 from betaalign_plugin.formats import Limits, check_letters, infer_alphabet
 from betaalign_plugin.formats.names import split_header
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import ONE_THREAD, Work
 from betaalign_plugin.prepare.codons import Genes, GeneticCode
 from betaalign_plugin.prepare.direction import Directions, find_directions, reverse_complement
@@ -20,7 +20,7 @@ LIMITS = Limits(rows=1_000_000, length=10_000_000, letters=300_000_000)
 _LISTED_CHANGES = 100
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Family:
     records: Sequence[Record]  # as they are written
     alphabet: Alphabet
@@ -41,7 +41,7 @@ class Family:
         return Alignment(self.records, layout, confidence, certainty)
 
 
-@dataclass(frozen=True)
+@immutable
 class Intake:
     alphabet: Alphabet | None = None  # by default, inferred
     genetic_code: GeneticCode | None = None  # for coding sequences

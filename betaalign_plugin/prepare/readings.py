@@ -1,6 +1,6 @@
 """A gene with a phase for each base, which is its position in its codon, and how far that reading can be trusted."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import NUCLEOTIDE, Codes
+from betaalign_plugin.immutable import immutable
 
 Phases = NDArray[np.uint8]  # from 0 to 2
 Flags = NDArray[np.bool_]
@@ -43,7 +44,7 @@ def window_sums(counts: Flags | NDArray[np.intp], before: int, after: int) -> ND
     return np.asarray(sums[before + after + 1 :] - sums[: len(counts)])
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Reading:
     bases: Codes
     stops: Flags  # for each base that has two after it, whether the three spell a stop

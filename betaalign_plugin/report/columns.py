@@ -1,6 +1,5 @@
 """What each column holds."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -10,11 +9,12 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.alignment.confidence import Floats
 from betaalign_plugin.alphabet import Alphabet, Codes
+from betaalign_plugin.immutable import immutable
 
 _BARS = "▁▂▃▄▅▆▇█"
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Census:
     alphabet: Alphabet
     rows: int

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from betaalign_plugin.alignment import Alignment
 from betaalign_plugin.alignment.confidence import Floats
 from betaalign_plugin.alphabet import Alphabet
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.report.columns import Census, bars
 from betaalign_plugin.report.regions import SURE, Region, doubtful_regions, sample_count
 from betaalign_plugin.report.suspects import Suspect, suspects
@@ -32,7 +33,7 @@ class Summary:
     outline: str  # `pairs` from left to right, as text
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Report:
     name: str
     summary: Summary

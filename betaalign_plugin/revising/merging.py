@@ -4,7 +4,6 @@ Rows of either side are placed on the other's profile, and columns are matched f
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,6 +22,7 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.similarity import medoids
 from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.errors import InputError, Warn, located, some
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.codon_alignments import as_proteins, columns_of_bases
 from betaalign_plugin.prepare.intake import LIMITS, Family, warn_of_oddities
@@ -34,7 +34,7 @@ _VOTERS_PER_ROW = 4  # of the other side
 _UNPROVEN = 0.3  # the weight of a row that shows no homology
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Merged:
     """A sample of the rows of some alignments, with all their columns."""
 

@@ -1,7 +1,6 @@
 """True alignments to learn from: fresh simulations, a folder of them, or both."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.engines.substitution import Substitution
 from betaalign_plugin.errors import InputError, located
 from betaalign_plugin.formats import infer_alphabet, read_alignment, sequence_files
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.simulation import Scenario, simulate
 
 _FOLDER_SHARE = 0.12  # of the families, when a scenario is given too
@@ -22,7 +22,7 @@ _LONGEST = 1000  # columns of a family; a longer one is cut to a window
 _ATTEMPTS = 200
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Truth:
     """Two or more distinct sequences, and their alignment."""
 

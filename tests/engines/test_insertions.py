@@ -61,3 +61,9 @@ def test_an_insertion_and_an_overhang_that_are_scattered_over_the_tree_meet(alig
     columns = aligned(["".join(row) for row in family]).layout.columns
     assert len({tuple(own[106:119]) for own in columns[::7]}) == 1
     assert len({tuple(own[-25:]) for own in columns[::6]}) == 1
+
+
+def test_a_long_stretch_that_two_rows_hold_apart_joins_the_rest(letters):
+    stretch, gap = letters(700), "-" * 700
+    rows, _ = joined([START + stretch + gap + END] * 2 + [START + gap + stretch + END] * 10)
+    assert rows == [START + stretch + END] * 12

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from betaalign_plugin.errors import InputError, quoted
+from betaalign_plugin.immutable import immutable
 
 Number = TypeVar("Number", int, float)
 
 
-@dataclass(frozen=True)
+@immutable
 class Arguments:
     values: dict[str, str]  # by option, in the order given; empty for a switch
     operands: list[str]
@@ -47,7 +47,7 @@ class Arguments:
         raise InputError(f"{option} takes a number {bounds}, not {quoted(self.values[option])}")
 
 
-@dataclass(frozen=True)
+@immutable
 class Syntax:
     """Each list of options is one string, with spaces between them."""
 

@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import TextIO
 
 from betaalign_plugin.alignment import AlignedRows, View, named_rows
@@ -10,6 +9,7 @@ from betaalign_plugin.alphabet import PROTEIN
 from betaalign_plugin.errors import Warn, printable
 from betaalign_plugin.formats import Format, write_alignment, write_ensemble, write_fasta
 from betaalign_plugin.formats.names import one_word
+from betaalign_plugin.immutable import immutable
 
 _PHYLIP_WIDTH, _PHYLIP_GROUP = 50, 10
 _STRICT_TITLE = "CLUSTAL W (1.81) multiple sequence alignment"
@@ -50,7 +50,7 @@ def _pieces(text: str, size: int) -> list[str]:
     return [text[start : start + size] for start in range(0, len(text), size)]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _Wrapped(View):
     line_length: int
     on_terminal: bool
@@ -62,7 +62,7 @@ class _Wrapped(View):
         return ("\n".join(_pieces(row, self.line_length)) for row in self.whole.rows(start, stop))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class _ShortNames(View):
     length: int
 

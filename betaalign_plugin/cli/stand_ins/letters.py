@@ -3,7 +3,6 @@
 import string
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import chain, dropwhile
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from betaalign_plugin.formats import Limits
 from betaalign_plugin.formats.letters import Row
 from betaalign_plugin.formats.reading import rows_in
 from betaalign_plugin.formats.text import input_name, read_chunks
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.prepare.intake import LIMITS
 
 _BASE_SHARE = 0.75  # above which MAFFT sees nucleotides
@@ -50,7 +50,7 @@ def alignable(rows: Sequence[Row], alphabet: Alphabet) -> list[Row]:
     return [(header, row.translate(_AS_UNKNOWN) if alphabet is NUCLEOTIDE else row) for header, row in rows]
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Restored(View):
     """With these records' headers, and their letters too if others were aligned in their place."""
 

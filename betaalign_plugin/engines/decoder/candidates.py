@@ -1,7 +1,6 @@
 """The columns that one model proposes for a family, and the evidence for each."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from betaalign_plugin.engines.decoder.lattice import Lattice, sample_lattice
 from betaalign_plugin.engines.features import table_of
 from betaalign_plugin.engines.pairwise import Fit
 from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.immutable import immutable
 
 
 class Evidence(NamedTuple):
@@ -48,7 +48,7 @@ EVIDENCE = len(Evidence._fields)
 _MANY_GAP_EDGES = 150  # past it, as in noisy long reads, samples seldom meet again
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Candidates:
     lattice: Lattice
     graph: Graph

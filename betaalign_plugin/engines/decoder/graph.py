@@ -1,7 +1,6 @@
 """Graphs whose nodes are cursors, one per row, and whose edges are columns. Every path through one is an alignment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from hashlib import shake_128
 from typing import Self
@@ -13,11 +12,12 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alignment import GAP, Index
 from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.immutable import immutable
 
 _MIXERS = np.frombuffer(shake_128(b"betaalign").digest(8 * DECODER_ROWS), "<i8") | 1
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Graph:
     """An edge comes after all the edges that lead to it."""
 

@@ -1,7 +1,5 @@
 """Alignments sampled from the network, and their probabilities once trees have had their say."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,13 +7,14 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.engines.decoder.graph import Graph
 from betaalign_plugin.engines.pairwise import Fit
 from betaalign_plugin.engines.substitution import DISTANCES, Floats
+from betaalign_plugin.immutable import immutable
 
 _LEAST_DOUBT = 0.05  # below it a column repeats the last one's gaps, without a call of the network
 _NETWORK_TRUST, _TREE_TRUST = 0.45, 0.55
 _END_GAP_RATE = 1e-3
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Lattice:
     graph: Graph
     sources: NDArray[np.int32]  # nodes here also remember the length of each open gap

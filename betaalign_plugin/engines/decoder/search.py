@@ -1,7 +1,7 @@
 """Align a small family with the cursor decoder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from betaalign_plugin.engines.pairwise import Fit, estimate_family
 from betaalign_plugin.engines.residues import confidence_by_posteriors
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats
+from betaalign_plugin.immutable import immutable
 
 _COLUMN_TOLL = 0.1  # without it, a path could gain by splitting columns into many doubtful ones
 _PAIR_WEIGHT = 0.5
@@ -36,7 +37,7 @@ class _Proposal(NamedTuple):
     fit: Fit
 
 
-@dataclass(frozen=True)
+@immutable
 class Decoder:
     models: Sequence[Model]
     samples: int | None = None  # per model; by default as many as the family rewards

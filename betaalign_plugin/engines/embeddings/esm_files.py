@@ -3,15 +3,15 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from betaalign_plugin.errors import ModelError, require_extra
+from betaalign_plugin.immutable import immutable
 
 FILES = ("config.json", "vocab.txt", "model.safetensors")
 
 
-@dataclass(frozen=True)
+@immutable
 class Weights:
     """An encoder fits only the very weights that it was trained on top of."""
 

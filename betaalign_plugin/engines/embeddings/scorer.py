@@ -1,7 +1,6 @@
 """A model's encoders, and pairs that are aligned with their embeddings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +14,7 @@ from betaalign_plugin.engines.embeddings.evidence import EVIDENCE
 from betaalign_plugin.engines.pairwise import Estimate, Fit, assume_family
 from betaalign_plugin.engines.similarity import Similarity
 from betaalign_plugin.engines.substitution import Substitution
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _CHANNELS = range(_kernel.EMBEDDING, 244, 4)
 _NOISE, _NOISE_CHANNELS = 0.45, 16  # so that a column recurs in samples about as often as it is right
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class EmbeddingModel:
     alphabet: Alphabet
     encoder: _kernel.Encoder

@@ -1,6 +1,5 @@
 """Where the decoder looks in the source while it writes an alignment (the paper's Figure 8)."""
 
-from dataclasses import dataclass
 from typing import BinaryIO
 
 import numpy as np
@@ -13,12 +12,13 @@ from betaalign_plugin.engines.transformer.network import Network
 from betaalign_plugin.engines.transformer.segments import segments, whole
 from betaalign_plugin.engines.transformer.weights import END, UNKNOWN, Transformer
 from betaalign_plugin.errors import InputError
+from betaalign_plugin.immutable import immutable
 
 _MOST_LABELS = 160  # on an axis; a longer sentence gets numbers
 _LABEL_INCHES = 0.085
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class AttentionMap:
     source: list[str]
     target: list[str]

@@ -71,12 +71,9 @@ py::tuple nearest_by_kmers(SharedKmers& index, const std::vector<Array<uint8_t>>
     float* kept = table.mutable_data();
     {
         Unlocked unlocked;
-        parallel_for<std::vector<float>>(count, threads, [&](std::vector<float>& counts, int query) {
-            counts.assign(targets, 0);
-            sizes[query] = index.count(sequences[query], counts.data());
-            if (own.data()[query] >= 0) counts[own.data()[query]] = 0;
-            greatest(counts, most, nearest + query * most);
-            for (int cell = query * most; cell < (query + 1) * most; ++cell) kept[cell] = counts[nearest[cell]];
+        parallel_for<char>(count, threads, [&](char, int query) {
+            const int first = query * most;
+            sizes[query] = index.nearest(sequences[query], own.data()[query], most, nearest + first, kept + first);
         });
     }
     return py::make_tuple(places, table, array_of(sizes));

@@ -28,10 +28,11 @@ public:
         return slots[place].value;
     }
 
-    Value* find(uint64_t kmer) {
-        Slot& slot = slots[place_of(kmer)];
+    const Value* find(uint64_t kmer) const {
+        const Slot& slot = slots[place_of(kmer)];
         return slot.kmer == NONE ? nullptr : &slot.value;
     }
+    Value* find(uint64_t kmer) { return const_cast<Value*>(std::as_const(*this).find(kmer)); }
 
 private:
     static constexpr uint64_t NONE = ~uint64_t(0);  // k-mers have at most 62 bits

@@ -215,9 +215,14 @@ private:
             const size_t at = own[residue] - tally.start;
             tally.held[at] += weight;
             tally.sure[at] += weight * certainty[residue];
-            if (row.codes[residue] == unknown()) continue;
+            const int code = row.codes[residue];
+            if (code == unknown()) continue;
             tally.known[at] += weight;
-            add_scaled(share_of(row.codes[residue]), weight, tally.states, tally.residues.data() + at * tally.states);
+            float* sums = tally.residues.data() + at * tally.states;
+            if (code < tally.states)
+                sums[code] += weight;
+            else
+                add_scaled(share_of(code), weight, tally.states, sums);
             if (!channels) continue;
             tally.read[at] += weight;
             add_scaled(row.embedding_of(residue), weight, channels, &tally.embeddings[at * channels]);

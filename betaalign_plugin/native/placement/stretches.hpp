@@ -13,6 +13,10 @@ public:
 
     // They rise in both rows. Only the relative's residues from first to last are searched.
     std::vector<Anchor> find(int first, int last) const {
+        const int whole = query.length();
+        if (whole >= SHORTEST && whole == last - first && room_after(0, first) == whole &&
+            is_gapless(0, first, whole, INNER_DROP))
+            return {{0, first, whole}};
         const Sequence searched(relative.codes.begin() + first, relative.codes.begin() + last);
         std::vector<Anchor> joined, sure;
         for (Anchor anchor : find_anchors(query.codes, searched, states)) {

@@ -36,10 +36,36 @@ public:
     }
 
     // Writes each target's count of the k-mers in both sketches. Returns the size of the query's.
-    int count(const Sequence& query, float* counts) {
-        const std::vector<uint64_t> kmers = sketch(query, states, k, step);
-        vectorised([&](auto) { count_kmers(kmers, counts); });
-        return kmers.size();
+    int count(const Sequence& query, float* counts) const {
+        const Tally tally = tally_of(query);
+        vectorised([&](auto) {
+            for (size_t first = 0; first < sizes.size(); first += BLOCK) {
+                int32_t totals[BLOCK] = {};
+                for (int digit = 0; digit < tally.digits; ++digit)
+                    for (int half = 0; half < 2; ++half) {
+                        const uint32_t bits = tally.word(first / BLOCK, digit) >> 32 * half;
+#pragma omp simd
+                        for (int k = 0; k < 32; ++k) totals[32 * half + k] |= (bits >> k & 1) << digit;
+                    }
+                std::copy_n(totals, std::min(BLOCK, sizes.size() - first), counts + first);
+            }
+        });
+        return tally.kmers;
+    }
+
+    // The same for the targets with the greatest counts, in falling order. Ties go to the first. The query's own
+    // target, if that is not -1, counts nothing.
+    int nearest(const Sequence& query, int own, int most, int32_t* places, float* counts) const {
+        Tally tally = tally_of(query);
+        for (int digit = 0; digit < tally.digits && own >= 0; ++digit) tally.word(own / BLOCK, digit) &= ~bit_of(own);
+        std::vector<std::pair<int, int>> found;
+        for (int target : greatest(tally, most)) found.push_back({-tally.count(target), target});
+        std::sort(found.begin(), found.end());
+        for (int rank = 0; rank < most; ++rank) {
+            places[rank] = found[rank].second;
+            counts[rank] = -found[rank].first;
+        }
+        return tally.kmers;
     }
 
 private:
@@ -52,6 +78,22 @@ private:
         int block, earlier;  // the second leads to the k-mer's holders in other blocks
     };
 
+    // For each block, a word for each binary digit of its counts (bit slicing).
+    struct Tally {
+        int kmers, digits;
+        std::vector<uint64_t> words;
+
+        uint64_t& word(int block, int digit) { return words[block * digits + digit]; }
+        uint64_t word(int block, int digit) const { return words[block * digits + digit]; }
+
+        int count(int target) const {
+            int total = 0;
+            for (int digit = 0; digit < digits; ++digit)
+                total |= bool(word(target / BLOCK, digit) & bit_of(target)) << digit;
+            return total;
+        }
+    };
+
     const int states, k, step;
     std::vector<Holders> holders{{0, -1, 0}};  // the first ends every list
     KmerTable<int> latest{0};
@@ -61,48 +103,53 @@ private:
         for (uint64_t kmer : kmers) {
             int& entry = latest[kmer];
             if (holders[entry].block != block) holders.push_back({0, block, std::exchange(entry, holders.size())});
-            holders[entry].bits |= uint64_t(1) << sizes.size() % BLOCK;
+            holders[entry].bits |= bit_of(sizes.size());
         }
         sizes.push_back(kmers.size());
     }
 
-    void count_kmers(const std::vector<uint64_t>& kmers, float* counts) {
-        // For each block, a word for each binary digit of its counts (bit slicing).
+    static uint64_t bit_of(size_t target) { return uint64_t(1) << target % BLOCK; }
+    int blocks() const { return sizes.size() / BLOCK + 1; }
+
+    Tally tally_of(const Sequence& query) const {
+        const std::vector<uint64_t> kmers = sketch(query, states, k, step);
         const int digits = std::max(64 - __builtin_clzll(kmers.size() | 1), FIRST_DIGITS);
-        std::vector<uint64_t> sums((sizes.size() / BLOCK + 1) * digits);
+        Tally tally{int(kmers.size()), digits, std::vector<uint64_t>(blocks() * digits)};
         for (uint64_t kmer : kmers) {
             const int* found = latest.find(kmer);
             for (int entry = found ? *found : 0; entry; entry = holders[entry].earlier) {
-                uint64_t *words = &sums[holders[entry].block * digits], carry = holders[entry].bits;
+                uint64_t *words = &tally.word(holders[entry].block, 0), carry = holders[entry].bits;
                 for (int digit = 0; digit < FIRST_DIGITS || carry; ++digit) {
                     words[digit] ^= carry;
                     carry &= ~words[digit];
                 }
             }
         }
-        for (size_t first = 0; first < sizes.size(); first += BLOCK) {
-            int32_t totals[BLOCK] = {};
-            for (int digit = 0; digit < digits; ++digit)
-                for (int half = 0; half < 2; ++half) {
-                    const uint32_t bits = sums[first / BLOCK * digits + digit] >> 32 * half;
-#pragma omp simd
-                    for (int k = 0; k < 32; ++k) totals[32 * half + k] |= (bits >> k & 1) << digit;
-                }
-            std::copy_n(totals, std::min(BLOCK, sizes.size() - first), counts + first);
+        return tally;
+    }
+
+    // Radix selection, from the highest digit.
+    std::vector<int> greatest(const Tally& tally, size_t most) const {
+        std::vector<uint64_t> tied(blocks(), ~uint64_t(0));
+        tied.back() = bit_of(sizes.size()) - 1;
+        std::vector<int> chosen;
+        chosen.reserve(most + 1);
+        auto choose = [&](auto among, size_t limit) {
+            for (int block = 0; block < blocks(); ++block)
+                for (uint64_t bits = tied[block] & among(block); bits && chosen.size() < limit; bits &= bits - 1)
+                    chosen.push_back(block * BLOCK + __builtin_ctzll(bits));
+        };
+        for (int digit = tally.digits; digit--;) {
+            const size_t before = chosen.size();
+            choose([&](int block) { return tally.word(block, digit); }, most + 1);
+            const bool fit = chosen.size() <= most;
+            if (!fit) chosen.resize(before);
+            for (int block = 0; block < blocks(); ++block)
+                tied[block] &= fit ? ~tally.word(block, digit) : tally.word(block, digit);
         }
+        choose([](int) { return ~uint64_t(0); }, most);
+        return chosen;
     }
 };
-
-// The places of the greatest counts, in falling order. Ties go to the first.
-inline void greatest(const std::vector<float>& values, int count, int32_t* places) {
-    float least = -1;  // that a value must pass
-    for (int place = 0, kept = 0; place < int(values.size()); ++place) {
-        if (values[place] <= least) continue;
-        int rank = kept < count ? kept++ : count - 1;
-        for (; rank > 0 && values[places[rank - 1]] < values[place]; --rank) places[rank] = places[rank - 1];
-        places[rank] = place;
-        if (kept == count) least = values[places[count - 1]];
-    }
-}
 
 }  // namespace betaalign

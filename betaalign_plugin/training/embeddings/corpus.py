@@ -1,7 +1,6 @@
 """The proteins that the two protein encoders learn from, as each of them reads them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from betaalign_plugin.alphabet import PROTEIN, Codes
 from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.engines.embeddings.profiles import STATES, features_alone
 from betaalign_plugin.engines.substitution import Ints
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.training.embeddings.flanks import extensions
 from betaalign_plugin.training.embeddings.lessons import Excerpt
 from betaalign_plugin.training.embeddings.relatives import Kin
@@ -20,7 +20,7 @@ _ALONE_CHANCE, _MOST_RELATIVES = 0.35, 120
 _LONGEST_PIECE = 250  # of a protein that is not aligned
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Protein:
     flanked: Codes  # as the language model read it
     own: Ints  # the places of its residues in that

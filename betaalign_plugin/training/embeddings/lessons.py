@@ -1,7 +1,6 @@
 """What an encoder learns from: sequences with their features, and the pair HMMs that should align them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from betaalign_plugin.alphabet import Codes, Profile
 from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.engines.embeddings.encoder import protein_hmms
 from betaalign_plugin.engines.substitution import Substitution
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.training.embeddings.trials import Trial
 
 _CUT_CHANCE, _MOST_CUT = 0.15, 0.5
@@ -52,7 +52,7 @@ def present_of(rows: Sequence[Excerpt]) -> NDArray[np.bool_]:
     return np.array([np.isin(columns, own) for own in places])
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Lesson:
     rows: Sequence[Excerpt]
     hmms: _kernel.PairHmms  # of all pairs

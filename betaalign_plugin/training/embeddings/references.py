@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 from zlib import crc32
@@ -15,6 +15,7 @@ from betaalign_plugin.alignment.reference import is_lower
 from betaalign_plugin.alphabet import PROTEIN, Alphabet, Codes
 from betaalign_plugin.engines.draft import Columns
 from betaalign_plugin.formats import read_alignment, sequence_files
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.training.embeddings.families import weight_of
 
 _HELD_OUT_FOLDS = 10  # one in so many
@@ -22,7 +23,7 @@ _SHORTEST_RUN = 5  # of matches; TM-align pays little for gaps, and scatters sho
 _WORD = 12  # residues in a row, which make two proteins close
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Reference:
     sequences: list[Codes]
     columns: list[Columns]  # UNKNOWN for a residue in lower case, unless all are

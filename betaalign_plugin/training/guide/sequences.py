@@ -1,19 +1,19 @@
 """Unaligned sequences for the warp to learn from."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import torch
 from torch import Tensor
 
 from betaalign_plugin.guiding.batch import UNKNOWN, Batch
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.training.guide.vae import LATENT, Vae
 from betaalign_plugin.training.guide.weighting import Family
 
 _SAMPLED_SHARE, _FRAGMENT_SHARE = 0.25, 0.05
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Sequences:
     """Sequences of at least one residue."""
 

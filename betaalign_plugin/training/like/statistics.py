@@ -1,7 +1,6 @@
 """Summary statistics of alignments. Each is named after the parameter that it mostly answers to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.engines.substitution import Floats, Substitution
+from betaalign_plugin.immutable import immutable
 from betaalign_plugin.scoring.gap_features import unique_gaps
 from betaalign_plugin.training.data import Truth
 
@@ -20,7 +20,7 @@ _LEAST_RATE = 2e-4  # keeps the logarithm of a length that was never seen finite
 _PSEUDOCOUNT = 8
 
 
-@dataclass(frozen=True, eq=False)
+@immutable
 class Summary:
     """Of one family."""
 
