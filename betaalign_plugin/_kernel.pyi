@@ -87,6 +87,7 @@ class Placer:
         width: int,
         shares: ArrayLike,  # codes by states; the last code is the unknown residue
         phases: ArrayLike,  # each column's place in a codon, -1 or ADDED; with none, gaps are not settled
+        threads: int,
         /,
     ) -> None: ...
     def place(
@@ -104,6 +105,11 @@ class Placer:
         threads: int,
     ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32], NDArray[np.float64], _Matches]:
         """Each residue's column or -1, its posterior and its relatives' certainty; log odds; and the other matches."""
+
+def column_counts(
+    columns: Sequence[ArrayLike], sequences: Sequence[ArrayLike], width: int, codes: int, /
+) -> NDArray[np.int32]:
+    """An alignment's columns by codes. With no sequences, every residue counts as code 0."""
 
 class Network:
     def __init__(self, tensors: Mapping[str, ArrayLike], /) -> None: ...
@@ -202,6 +208,11 @@ class SharedKmers:
         self, queries: Sequence[ArrayLike], own_targets: ArrayLike, count: int, threads: int, /
     ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32]]:
         """The targets that share most with each query, and `counts` for those. Its own, if not -1, shares none."""
+
+def canonical_kmers(
+    sequences: Sequence[ArrayLike], k: int, step: int, /
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    """For one in `step` of the k-mers of bases: its sequence, the lesser of its two strands, and which that is."""
 
 def cluster(distances: ArrayLike, /) -> NDArray[np.int32]:
     """The joins of a guide tree, by neighbour joining."""

@@ -163,11 +163,11 @@ class Alignment:
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
         stop = self.layout.width if stop is None else min(stop, self.layout.width)
-        bounds = np.array([start, stop], np.int32)
+        bounds, gaps = np.array([start, stop], np.int32), np.full(stop - start, _DASH, np.uint8)
         for record, columns in zip(self.records, self.layout.columns, strict=True):
-            first, last = columns.searchsorted(bounds)
-            row = np.full(stop - start, _DASH, np.uint8)
-            row[columns[first:last] - start] = as_bytes(record.letters[first:last])
+            first, last = columns.searchsorted(bounds).tolist()
+            row = gaps.copy()
+            row.put(columns[first:last] - start, as_bytes(record.letters[first:last]))
             yield row.tobytes().decode("ascii")
 
 

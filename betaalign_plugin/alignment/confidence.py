@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Places = NDArray[np.integer]
 _LENIENCE = 0.7  # a residue's confidence counts the partners that it lacks too, and `pairs` only the wrong ones
-_BATCH_RESIDUES = 1 << 20
+_BATCH_RESIDUES = 1 << 16  # so that their arrays stay in the cache
 
 
 class ColumnScores(NamedTuple):
@@ -47,7 +47,7 @@ class Tally:
             total[columns] += counts
 
     def add_rows(self, columns: Sequence[Places], certainty: Sequence[Singles]) -> None:
-        for rows in batches_of(columns):
+        for rows in batches_of(columns, len(self.depth)):
             self.add(np.concatenate(columns[rows]), np.concatenate(certainty[rows]))
 
     def of_columns(self, rows: int) -> ColumnScores:
@@ -56,9 +56,9 @@ class Tally:
         return ColumnScores(self.confidence, pairs, self.depth / rows)
 
     def of_residues(self, columns: Places, certainty: Singles) -> Singles:
-        others = self.depth[columns] - 1
-        partners = np.where(others, (self._sums[columns] - certainty) / np.maximum(others, 1), 1)
-        return np.clip(certainty * partners, self.confidence[columns], 1).astype(np.float32)
+        others = self.depth.take(columns) - 1
+        partners = np.where(others, (self._sums.take(columns) - certainty) / np.maximum(others, 1), 1)
+        return np.minimum(np.maximum(certainty * partners, self.confidence.take(columns)), 1, dtype=np.float32)
 
 
 def certainty_from(confidence: Sequence[Singles], columns: Sequence[Places], width: int) -> list[Singles]:
@@ -67,10 +67,10 @@ def certainty_from(confidence: Sequence[Singles], columns: Sequence[Places], wid
     tally.add_rows(columns, confidence)
     typical = np.where(tally.depth > 1, np.sqrt(tally._sums / np.maximum(tally.depth, 1)), 1)
     scale = np.float32(1 / np.maximum(typical, 1e-3))
-    return [np.minimum(own * scale[places], 1) for own, places in zip(confidence, columns, strict=True)]  # type: ignore[index]
+    return [np.minimum(own * scale.take(places), 1) for own, places in zip(confidence, columns, strict=True)]
 
 
-def batches_of(rows: Sequence[Places]) -> Iterator[slice]:
-    """Of about a million residues each."""
-    step = 1 + _BATCH_RESIDUES * len(rows) // (1 + sum(map(len, rows)))
+def batches_of(rows: Sequence[Places], width: int) -> Iterator[slice]:
+    """A batch has at least as many residues as the alignment has columns, so that a pass over those costs no more."""
+    step = 1 + max(_BATCH_RESIDUES, width) * len(rows) // (1 + sum(map(len, rows)))
     return (slice(start, start + step) for start in range(0, len(rows), step))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.alignment.confidence import Singles, batches_of, certainty_from
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats, Ints
@@ -57,27 +58,24 @@ class Draft:
 
     def batches(self) -> Iterator[Batch]:
         rows, columns = list(self.columns), list(self.columns.values())
-        for batch in batches_of(columns):
+        for batch in batches_of(columns, self.width):
             yield Batch(rows[batch], np.cumsum([0, *map(len, columns[batch])]), np.concatenate(columns[batch]))
 
     def depth(self) -> Ints:
-        depths = (np.bincount(batch.columns, minlength=self.width) for batch in self.batches())
-        return sum(depths, np.zeros(self.width, np.intp))
+        return _kernel.column_counts(list(self.columns.values()), [], self.width, 1)[:, 0].astype(np.intp)
 
     def counts(self, rows: Sequence[Row], codes: int) -> NDArray[np.int32]:
         """Columns by codes."""
-        table = np.zeros(self.width * codes, np.int32)
-        for row, own in self.columns.items():
-            table[own.astype(np.intp) * codes + rows[row].codes] += 1
-        return table.reshape(-1, codes)
+        sequences = [rows[row].codes for row in self.columns]
+        return _kernel.column_counts(list(self.columns.values()), sequences, self.width, codes)
 
     def occupancy(self, rows: Sequence[Row]) -> Floats:
         """Per column, the share that has a residue there, of the rows that are known on both sides of it."""
         starts, stops = [], []
         for row, columns in self.columns.items():
             for first, stop in pairwise(sorted({0, *rows[row].breaks, len(columns)})):
-                starts.append(columns[first])
-                stops.append(columns[stop - 1] + 1)
+                starts.append(columns.item(first))
+                stops.append(columns.item(stop - 1) + 1)
         changes = np.bincount(starts, minlength=self.width + 1) - np.bincount(stops, minlength=self.width + 1)
         return np.asarray(self.depth() / np.maximum(changes.cumsum()[:-1], 1))
 
@@ -90,7 +88,7 @@ class Draft:
         part = self.among(rows)
         used = part.depth() > 0
         numbers = used.cumsum(dtype=np.int32) - 1
-        columns = {row: numbers[own] for row, own in part.columns.items()}
+        columns = part.columns if used.all() else {row: numbers.take(own) for row, own in part.columns.items()}
         return Draft(columns, self.confidence[used], self.certainty), np.flatnonzero(used)
 
     def widened(self, slots: Ints, lengths: Ints) -> tuple["Draft", Columns, Ints]:
@@ -104,7 +102,7 @@ class Draft:
         starts[order] = lengths[order].cumsum() - lengths[order] + slots[order] // 2
         confidence = np.ones(self.width + int(lengths.sum()))
         confidence[moved] = self.confidence
-        columns = {row: moved[own] for row, own in self.columns.items()}
+        columns = {row: moved.take(own) for row, own in self.columns.items()}
         return Draft(columns, confidence, dict(self.certainty), moved[self.given]), moved, starts
 
     def beside(self, others: Iterable["Draft"]) -> "Draft":

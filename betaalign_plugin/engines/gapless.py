@@ -23,11 +23,13 @@ def is_gapless(rows: Sequence[Row], of_bases: bool) -> bool:
     if _best_stretch(differs * np.float32(1 + _MATCH) - np.float32(_MATCH)) >= _DENSE:
         return False
     table, differs = (values[differs.sum(axis=1) >= price] for values in (table, differs))
-    return all(
-        _best_stretch(differs[:, mine] - (table[:, mine] != consensus[yours])) < price
-        for shift in _SHIFTS
-        for mine, yours in ((np.s_[shift:], np.s_[:-shift]), (np.s_[:-shift], np.s_[shift:]))
-    )
+    for shift in _SHIFTS:
+        for mine, yours in ((np.s_[shift:], np.s_[:-shift]), (np.s_[:-shift], np.s_[shift:])):
+            gains = differs[:, mine] - (table[:, mine] != consensus[yours])
+            hopeful = (gains > 0).sum(axis=1, dtype=np.int32) >= price
+            if hopeful.any() and _best_stretch(gains[hopeful]) >= price:
+                return False
+    return True
 
 
 def _best_stretch(gains: NDArray[np.number]) -> float:

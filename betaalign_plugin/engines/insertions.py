@@ -3,7 +3,7 @@
 They may never have met: clades are merged without their insertions, and consistency runs through only a few rows.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import DISTANCES, Ints, Substitution
 
 _RARE = 0.5  # of the rows
-_KMER_BITS = 14
+_KMER_BITS, _KMERS = 14, 4  # a long insertion shares so many with its host
 _REACH = 24  # columns that are not rare, between two copies; gaps that can slide farther are left to `repeats.py`
 _FLANK = 8  # columns that two rows share, which hold them in place on either side
 _TABLE = DISTANCES.searchsorted([0.3])  # copies are taken to be so many substitutions per site apart
@@ -29,11 +29,13 @@ Keys = NDArray[np.int64]  # a column times the stride; plus 1 and its old column
 
 
 def with_shared_insertions(draft: Draft, rows: Sequence[Row], substitution: Substitution) -> Draft:
+    changed: Container[int] = draft.columns
     for _ in range(_ROUNDS):
         moves = _Moves(draft, rows, substitution)
-        for row, host, span in moves.candidates():
-            moves.consider(row, host, span)
-        if not moves.keys:
+        for guest, host, span in moves.candidates():
+            if guest in changed or host in changed:
+                moves.consider(guest, host, span)
+        if not (changed := moves.keys):
             break
         draft = moves.done()
     return draft
@@ -63,7 +65,8 @@ class _Moves:
             copies, runs = (values[lengths[runs] * bits >= _LEAST_BITS] for values in (copies, runs))
             pairs = runs * len(self._rows) + owners[deepest[batch.columns[copies]]]
             _, examples, votes = np.unique(pairs, return_index=True, return_counts=True)
-            copies = copies[examples[np.argsort(-votes, kind="stable")]]
+            enough = votes >= np.minimum(lengths[runs[examples]] // 3, _KMERS)
+            copies = copies[examples[enough][np.argsort(-votes[enough], kind="stable")]]
             for guest, column in zip(batch.owners(copies).tolist(), batch.columns[copies].tolist(), strict=True):
                 yield batch.rows[guest], int(owners[deepest[column]]), sorted((column, deepest[column]))
 

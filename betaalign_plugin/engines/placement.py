@@ -196,7 +196,7 @@ class Profile:
             phases = np.full(draft.width, _kernel.ADDED)
             phases[draft.given] = placer.phases
             phases = phases[used]
-        self._kernel = _kernel.Placer(given, part.width, placer.substitution.shares, phases)
+        self._kernel = _kernel.Placer(given, part.width, placer.substitution.shares, phases, placer.work.threads)
 
     def place(self, placer: Placer, batch: Ints, seed: int = 0) -> Placements:
         own = np.array([self._own_rows.get(row, -1) for row in batch.tolist()])

@@ -45,7 +45,7 @@ class Clade:
 
     @classmethod
     def of_row(cls, row: Row) -> "Clade":
-        ones = np.broadcast_to(1.0, len(row))
+        ones = np.ones(len(row))
         return cls(row, np.arange(len(row), dtype=np.int32), ones, ones, ones, ones)
 
 
@@ -176,7 +176,9 @@ def merge(parts: Sequence[Clade], depths: dict[int, int], alphabet: Alphabet, de
         profile = alphabet.shares[part.row.codes] if part.row.profile is None else part.row.profile
         counts[columns] += weight * part.held[:, None] * profile
         held[columns] += weight * part.held
-        reached += weight * np.interp(np.arange(width), columns, part.reached, left=0, right=0)
+        reached[columns[0] : columns[-1] + 1] += weight * (
+            1 if part.row.profile is None else np.interp(np.arange(columns[0], columns[-1] + 1), columns, part.reached)
+        )
     share = held / (reached + _ABSENCE_PAST_AN_END * (1 - reached))
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
     profile = (counts[kept] / held[kept, None]).astype(np.float32)
@@ -193,18 +195,18 @@ def _as_clade(leaf: Row | Clade) -> Clade:
 def _with_insertions(parts: Sequence[Clade], aligned: Layout) -> tuple[Layout, Columns]:
     """Add the columns that the rows left out, each after the row's residue before it. Also, the old columns' places."""
     room = np.zeros(aligned.width + 1, np.int32)  # before each aligned column, and after the last
-    placings = []
-    for part, columns in zip(parts, aligned.columns, strict=True):
-        runs = np.diff(part.columns, prepend=-1, append=len(part.confidence)) - 1
-        slots = np.concatenate([columns[:1], columns + 1])
-        offsets = room[slots]
-        room[slots] = np.maximum(room[slots], offsets + runs)
-        placings.append((runs, slots, offsets))
+    placings = {}
+    for number, (part, columns) in enumerate(zip(parts, aligned.columns, strict=True)):
+        if len(part.columns) < len(part.confidence):
+            runs = np.diff(np.concatenate([[-1], part.columns, [len(part.confidence)]])) - 1
+            slots = np.concatenate([columns[:1], columns + 1])
+            placings[number] = runs, slots, room[slots]
+            room[slots] += runs
     ends = room.cumsum(dtype=np.int32) + np.arange(len(room), dtype=np.int32)
-    widened = []
-    for part, columns, (runs, slots, offsets) in zip(parts, aligned.columns, placings, strict=True):
+    widened = [ends.take(columns) for columns in aligned.columns]
+    for number, (runs, slots, offsets) in placings.items():
+        part = parts[number]
         shifts = (ends - room)[slots] + offsets - np.concatenate([[0], part.columns + 1])
-        places = np.arange(len(part.confidence)) + shifts.repeat(runs + 1)[:-1]
-        places[part.columns] = ends[columns]
-        widened.append(places.astype(np.int32))
+        places = (np.arange(len(part.confidence)) + shifts.repeat(runs + 1)[:-1]).astype(np.int32)
+        places[part.columns], widened[number] = widened[number], places
     return Layout(widened, int(ends[-1])), ends[:-1]

@@ -22,8 +22,8 @@ def with_nested_gaps(draft: Draft, rows: Sequence[Row], codes: int) -> Draft:
     """Residues cross a long gap of their row where that gives more identical pairs."""
     depth = draft.depth()
     shared = depth >= max(2, _SHARED * len(draft.columns))
-    passed = shared.cumsum()
-    gapped = [row for row, own in draft.columns.items() if (np.diff(passed[own]) > _SHORTEST).any()]
+    passed = shared.cumsum(dtype=np.int32)
+    gapped = [row for row, own in draft.columns.items() if (np.diff(passed.take(own)) > _SHORTEST).any()]
     if not gapped:
         return draft
     counts, columns, confidence = draft.counts(rows, codes), dict(draft.columns), draft.confidence.copy()

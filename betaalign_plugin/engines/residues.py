@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.alignment.confidence import Floats, Singles, Tally, certainty_from
-from betaalign_plugin.engines.draft import Draft
+from betaalign_plugin.engines.draft import Batch, Draft
+from betaalign_plugin.engines.rows import Row
+from betaalign_plugin.parallel import Work
 
 _BY_EMBEDDINGS = 0.81, 0.78, 0.24  # the intercept, and the slopes of the agreement and of the column's confidence
 _BY_CONSISTENCY = -0.5, 1.14, 0.36  # the intercept, and the slopes of the agreement and of the logarithm of the rows
@@ -36,30 +38,30 @@ def confidence_by_consistency(agreement: Sequence[Singles]) -> list[Singles]:
     return [_logistic(intercept + by_agreement * _logit(own) + by_rows * np.log(len(agreement))) for own in agreement]
 
 
-def with_context(draft: Draft) -> Draft:
+def with_context(draft: Draft, rows: Sequence[Row], work: Work) -> Draft:
     """Sequences and structures disagree most near the family's gaps and a protein's ends, however sure the HMM is."""
-    tally, edges, changes = Tally(draft.confidence), np.zeros(draft.width), np.zeros(draft.width + 1)
+    tally, edges, usual = Tally(draft.confidence), np.zeros(draft.width), (draft.occupancy(rows) >= 0.5).cumsum()
     for batch in draft.batches():
         tally.add(batch.columns, batch.gathered(draft.certainty))
-        np.add.at(changes, batch.columns[batch.starts[:-1]], 1)
-        np.add.at(changes, batch.columns[batch.starts[1:] - 1] + 1, -1)
-    usual = (2 * tally.depth >= changes.cumsum()[:-1]).cumsum()
-    for batch in draft.batches():
-        gaps = np.setdiff1d(np.flatnonzero(np.diff(usual[batch.columns]) != 1), batch.starts - 1, assume_unique=True)
+        gaps = np.flatnonzero(np.diff(usual.take(batch.columns)) != 1)
+        gaps = gaps[batch.owners(gaps) == batch.owners(gaps + 1)]
         edges += np.bincount(batch.columns[np.append(gaps, gaps + 1)], minlength=draft.width)
     edges = (edges / np.maximum(tally.depth, 1)).astype(np.float32)
-    (intercept, by_confidence, by_gaps, by_end), confidence = _BY_CONTEXT, dict[int, Singles]()
-    for batch in draft.batches():
-        residues, own = np.arange(len(batch.columns)), edges[batch.columns]
+
+    def confidence_of(batch: Batch, _: Work) -> dict[int, Singles]:
+        intercept, by_confidence, by_gaps, by_end = _BY_CONTEXT
+        residues, own = np.arange(len(batch.columns)), edges.take(batch.columns)
         first, last = batch.for_residues(batch.starts[:-1]), batch.for_residues(batch.starts[1:] - 1)
-        nearby = np.mean([own[np.clip(residues + step, first, last)] for step in range(-_NEARBY, _NEARBY + 1)], axis=0)
+        nearby = [own.take((residues + step).clip(first, last)) for step in range(-_NEARBY, _NEARBY + 1)]
         to_an_end = np.minimum(residues - first, last - residues)
         logits = intercept + by_confidence * _logit(tally.of_residues(batch.columns, batch.gathered(draft.certainty)))
-        logits += by_gaps * np.log(nearby + 0.01)
+        logits += by_gaps * np.log(np.mean(nearby, axis=0) + 0.01)
         logits += by_end * np.log1p(np.minimum(to_an_end, _FAR_FROM_AN_END), dtype=np.float32)
-        confidence |= batch.by_row(_logistic(logits))
-    certainty = certainty_from(list(confidence.values()), list(draft.columns.values()), draft.width)
-    return replace(draft, certainty=dict(zip(confidence, certainty, strict=True)))
+        return batch.by_row(_logistic(logits))
+
+    confidence = [own for some in work.map(confidence_of, list(draft.batches())) for own in some.values()]
+    certainty = certainty_from(confidence, list(draft.columns.values()), draft.width)
+    return replace(draft, certainty=dict(zip(draft.columns, certainty, strict=True)))
 
 
 def _logit(shares: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -142,7 +142,7 @@ class Job:
         if not plan.embeds and (len(plan.placed) or plan.route is not Route.DECODER):
             draft = with_nested_gaps(draft, self.rows, len(self._placer.substitution.shares))
         if plan.route is Route.REPRESENTATIVES:
-            draft = with_context(draft)
+            draft = with_context(draft, self.rows, self.work)
         relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
         foreign = list(self._foreign(relatedness, draft))
 

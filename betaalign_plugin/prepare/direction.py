@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import ONE_THREAD, Work
@@ -19,14 +20,11 @@ from betaalign_plugin.parallel import ONE_THREAD, Work
 _CLEAR = 3.5  # how far shared k-mers must lean to one strand, in standard deviations
 _PANEL = 32  # records that are compared with each other; the rest are compared with these
 _PANEL_KMERS = 60_000  # of more, a sample is taken
-_WINDOW = 1 << 18  # letters whose k-mers are held at once
 _LEADS = (5, 2)  # of one direction's alignment score over the other's: the sure groups join first
 _CLEAR_GAIN = 1.7  # of a turned record's alignment score, below which shared k-mers mislead
 _ANCHORS = 6
 _LONGEST_ALIGNED = 3000
 _LETTERS = b"ACGT".ljust(256, b"N")
-_BASES = np.array([0, 1, 2, 3, *[np.nan] * 252])  # a k-mer with an ambiguity code is no number
-_BREAK = b"\xff"
 _COMPLEMENT = str.maketrans("ACGTURYKMBDHVacgturykmbdhv", "TGCAAYRMKVHDBtgcaayrmkvhdb")
 Strands = NDArray[np.float32]  # records, or groups of them, by k-mers
 Ints = NDArray[np.intp]
@@ -66,8 +64,8 @@ def _outvoted(groups: Ints, signs: Ints) -> list[int]:
 def _group_by_kmers(sequences: Sequence[Codes], work: Work) -> tuple[Ints, Ints]:
     """Each record's group of relatives, named by one of them, and its direction in that: 1 or -1."""
     panel = np.array(panel_of(sequences))
-    kmers = _Kmers.suiting([len(sequences[row]) for row in panel])
-    rows, found, strands = kmers.of([sequences[row] for row in panel])
+    sampling = _kmer_sampling([len(sequences[row]) for row in panel])
+    rows, found, strands = _kernel.canonical_kmers([sequences[row] for row in panel], *sampling)
     vocabulary, places = np.unique(found, return_inverse=True)
     table = _table(rows, places, strands, (len(panel), len(vocabulary)))
     groups, signs = np.arange(len(sequences)), np.ones(len(sequences), np.intp)
@@ -80,7 +78,7 @@ def _group_by_kmers(sequences: Sequence[Codes], work: Work) -> tuple[Ints, Ints]
     weights = _roots(((groups[panel] == panel[pools, None]) * signs[panel]).astype(np.float32) @ table)
 
     def evidence_of(batch: Ints, _: Work) -> NDArray[np.float32]:
-        rows, found, strands = kmers.of([sequences[row] for row in batch])
+        rows, found, strands = _kernel.canonical_kmers([sequences[row] for row in batch], *sampling)
         places = vocabulary.searchsorted(found)
         known = np.append(vocabulary, -1)[places] == found
         return _evidence(_table(rows[known], places[known], strands[known], (len(batch), len(vocabulary))), weights)
@@ -155,32 +153,10 @@ def panel_of(sequences: Sequence[Codes]) -> list[int]:
     return list(dict.fromkeys(longest + rows[:_PANEL]))[:_PANEL]
 
 
-@immutable
-class _Kmers:
-    length: int
-    step: int  # one k-mer in so many is used, the same ones in every record
-
-    @classmethod
-    def suiting(cls, lengths: Sequence[int]) -> "_Kmers":
-        """So long that two records share about one by chance."""
-        pairs = max(max(lengths) * sum(lengths) / len(lengths), 1)
-        return cls(min(max(round(math.log(pairs, 4)), 5), 16), 1 + sum(lengths) // _PANEL_KMERS)
-
-    def of(self, sequences: Sequence[Codes]) -> tuple[Ints, Ints, Ints]:
-        """Each k-mer's record; the lesser of the k-mer and its reverse complement, as a number; and which that was."""
-        text = np.frombuffer(_BREAK.join([*(codes.data for codes in sequences), _BREAK * self.length]), np.uint8)
-        powers, pieces = 4.0 ** np.arange(self.length), []
-        for start in range(0, len(text) - self.length + 1, _WINDOW):
-            bases = _BASES[text[start : start + _WINDOW + self.length - 1]]
-            forward, backward = np.correlate(bases, powers), np.correlate(3 - bases, powers[::-1])
-            places = np.flatnonzero(forward >= 0)
-            kmers = np.minimum(forward, backward)[places].astype(np.intp)
-            if self.step > 1:
-                sampled = (kmers * 0x5BD1E995 >> 24) % self.step == 0
-                places, kmers = places[sampled], kmers[sampled]
-            pieces.append((places + start, kmers, np.sign(forward - backward)[places].astype(np.intp)))
-        places, kmers, strands = map(np.concatenate, zip(*pieces, strict=True))
-        return np.cumsum([len(codes) + 1 for codes in sequences]).searchsorted(places, "right"), kmers, strands
+def _kmer_sampling(lengths: Sequence[int]) -> tuple[int, int]:
+    """A length at which two records share about one k-mer by chance; and of how many one is used."""
+    pairs = max(max(lengths) * sum(lengths) / len(lengths), 1)
+    return min(max(round(math.log(pairs, 4)), 5), 16), 1 + sum(lengths) // _PANEL_KMERS
 
 
 def _table(rows: Ints, places: Ints, strands: Ints, shape: tuple[int, int]) -> Strands:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
@@ -12,7 +13,7 @@ _SHORTEST = 100  # bases
 _WHOLE = 0.8  # of the other's length, which each of two whole genomes has
 _SAME_START = 20  # bases apart
 _PROOF = 32  # bases of exact matches across the ends
-_FLANK, _LONGEST_ALIGNED = 10, 3000
+_END, _FLANK, _LONGEST_ALIGNED = 1000, 10, 3000
 _SHARED_OUT = 5000  # bases, from which a genome is worth handing to a thread
 
 
@@ -42,7 +43,7 @@ def find_rotations(sequences: Sequence[Codes], work: Work) -> dict[int, int]:
 
 def _start_in(codes: Codes, reference: Codes, longest: Codes) -> int:
     """0 unless the record wraps round."""
-    main = _kernel.anchors(reference, codes, 4)
+    main = _outer_anchors(reference, codes)
     if not len(main):
         return 0
     first, last = main[0, :2], main[-1, :2] + main[-1, 2]
@@ -59,6 +60,15 @@ def _start_in(codes: Codes, reference: Codes, longest: Codes) -> int:
     ending, starting = reference[before[0] - _FLANK :], reference[: after[0] + _FLANK]
     start = max(before[1] - _FLANK, 0)
     return int(start + _seam(codes[start : after[1] + _FLANK], ending, starting)) % len(codes)
+
+
+def _outer_anchors(reference: Codes, codes: Codes) -> NDArray[np.int32]:
+    """Where both ends match, what lies between them need not be read."""
+    if min(len(reference), len(codes)) > 4 * _END:
+        heads, tails = (_kernel.anchors(reference[end], codes[end], 4) for end in (np.s_[:_END], np.s_[-_END:]))
+        if len(heads) and len(tails):
+            return np.vstack([heads, tails + np.array([len(reference) - _END, len(codes) - _END, 0], np.int32)])
+    return _kernel.anchors(reference, codes, 4)
 
 
 def _is_terminal_repeat(stretch: Codes, genome: Codes) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from betaalign_plugin.alignment import Alignment, Layout, Record
-from betaalign_plugin.alignment.confidence import Floats
+from betaalign_plugin.alignment.confidence import Floats, Singles
 from betaalign_plugin.engines.parameters import DECODER_ROWS
 from betaalign_plugin.report.columns import Census
 from betaalign_plugin.report.panels import Version, versions
@@ -47,12 +47,13 @@ def doubtful_regions(alignment: Alignment, census: Census, pairs: Floats, sample
         window = range(max(start - _CONTEXT, 0), min(stop + _CONTEXT, len(pairs)))
         bounds = np.array([window.start, window.stop], np.int32)
         pieces = [slice(*columns.searchsorted(bounds)) for columns in alignment.layout.columns]
-        rows = _telling_rows(alignment, pieces)
+        rows = _telling_rows(alignment.layout, confidence, pieces)
         chosen, *alternatives = versions(alignment, samples, rows, window)
         share = census.pooled(pairs, slice(start, stop))
         assert share is not None
         return Region(start, stop, share, rows, chosen, alternatives)
 
+    confidence = [alignment.residue_confidence(row) for row in range(len(alignment.records))]
     doubt = np.nan_to_num(1 - pairs) * census.depth
     return [region(*span) for span in sorted(_spans(doubt, pairs), key=lambda span: -doubt[slice(*span)].sum())]
 
@@ -73,15 +74,15 @@ def _spans(doubt: Floats, pairs: Floats) -> Iterator[tuple[int, int]]:
         yield start, stop + 1
 
 
-def _telling_rows(alignment: Alignment, pieces: Sequence[slice]) -> list[int]:
+def _telling_rows(layout: Layout, confidence: Sequence[Singles], pieces: Sequence[slice]) -> list[int]:
     """All rows if they are few. Otherwise the most doubtful, of differing gaps, and some that are full and sure."""
     if len(pieces) <= _ROWS:
         return list(range(len(pieces)))
-    sure = np.array([alignment.residue_confidence(row)[piece].sum() for row, piece in enumerate(pieces)])
+    sure = np.array([own[piece].sum() for own, piece in zip(confidence, pieces, strict=True)])
     doubt = np.array([piece.stop - piece.start for piece in pieces]) - sure
     seen = Counter[bytes]()
     for row in np.argsort(-doubt, kind="stable"):
-        seen[gaps := alignment.layout.columns[row][pieces[row]].tobytes()] += 1
+        seen[gaps := layout.columns[row][pieces[row]].tobytes()] += 1
         doubt[row] /= seen[gaps]
     doubtful = np.argsort(-doubt, kind="stable")[: _ROWS - _SURE_ROWS]
     sure[doubtful] = -1

@@ -18,6 +18,7 @@ from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.engines.residues import with_context
 from betaalign_plugin.engines.routes import Job
+from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.training.embeddings.network import Network
@@ -132,7 +133,9 @@ def test_a_residue_near_the_familys_gaps_or_an_end_is_less_sure():
     full, gapped = np.arange(60, dtype=np.int32), np.r_[:28, 32:60].astype(np.int32)
     columns = dict(enumerate([full] * 6 + [gapped] * 4))
     draft = Draft(columns, np.zeros(60), {row: np.full(len(own), 0.95, np.float32) for row, own in columns.items()})
-    certainty = with_context(draft).certainty[0]
+    certainty = with_context(draft, [Row(np.zeros(len(own), np.uint8)) for own in columns.values()], Work()).certainty[
+        0
+    ]
     assert max(certainty[0], certainty[27], certainty[59]) < certainty[18] == pytest.approx(certainty[41])
 
 

@@ -174,7 +174,7 @@ def valid_calls():
     def place(sequences, breaks, columns, certainty, phases, width, shares, **arguments):
         rows = [(codes, breaks, ()) for codes in sequences]
         members = list(zip(rows, columns, certainty, strict=False))
-        return _kernel.Placer(members, width, shares, phases).place(rows, **arguments)
+        return _kernel.Placer(members, width, shares, phases, 2).place(rows, **arguments)
 
     return [
         (by_consistency, [*family, np.array([[1, 0], [0, 1], [2, 1]]), np.ones(3)]),
@@ -243,6 +243,8 @@ def valid_calls():
             threads=2,
         ),
         (_kernel.cluster, [FIT.distances]),
+        (_kernel.canonical_kmers, [SEQUENCES, 3, 2]),
+        (_kernel.column_counts, [[np.arange(len(codes)) for codes in SEQUENCES], SEQUENCES, 40, 15]),
         (
             lambda edges, codes, best, trees, *evolution: _kernel.Evolution(*evolution).tree_scores(
                 edges, codes, best, trees, 0

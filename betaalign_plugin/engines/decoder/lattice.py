@@ -26,18 +26,18 @@ class Lattice:
         """The edges of some paths, at random by their posteriors."""
         rng = np.random.default_rng(seed)
         # A node's edges stand together, so each node owns a stretch of the running total.
-        total = np.concatenate([[0], self.posteriors.cumsum()])
-        nodes, first, counts = np.unique(self.sources, return_index=True, return_counts=True)
-        edges, ended, steps = np.zeros(count, int), np.zeros(count, bool), []
-        at = np.zeros(count, int)
-        while not ended.all():
-            start, stop = first[at], first[at] + counts[at]
-            chosen = np.searchsorted(total, rng.uniform(total[start], total[stop]), "right") - 1
-            edges = np.clip(chosen, start, stop - 1)
-            steps.append(np.where(ended, -1, edges))
-            ended |= self.targets[edges] == self.targets[-1]
-            at = np.searchsorted(nodes, self.targets[edges] * ~ended)
-        return [path[path >= 0] for path in np.array(steps).T]
+        total = np.append(0, self.posteriors.cumsum())
+        starts = np.flatnonzero(np.diff(self.sources, prepend=-1))
+        stops = np.append(starts[1:], len(self.sources))
+
+        def path() -> NDArray[np.int32]:
+            """Each node draws an edge, and only one path keeps to those."""
+            drawn = total.searchsorted(rng.uniform(total[starts], total[stops]), "right") - 1
+            weights = np.full(len(self.sources), -1.0)
+            weights[drawn.clip(starts, stops - 1)] = 0
+            return _kernel.heaviest_path(self.sources, self.targets, weights)
+
+        return [path() for _ in range(count)]
 
 
 def sample_lattice(fit: Fit, network: _kernel.Network, samples: int, seed: int) -> Lattice:

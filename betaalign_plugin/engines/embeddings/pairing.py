@@ -88,7 +88,7 @@ def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = ON
         profile, present = family.profiles[row], family.present[:, row]
         columns, weights = places[present], _banded(profile @ _OWN_WEIGHTS, profile, _kernel.LONGEST_SPAN)
         reach = _ahead(columns, weights.shape[1]) - columns[:, None]
-        support = np.where(reach < nearby.shape[1], nearby[columns[:, None], reach % nearby.shape[1]], 0)
+        support = nearby.take(columns[:, None] * nearby.shape[1] + reach, mode="clip") * (reach < nearby.shape[1])
         own = _kernel.pair_probabilities(weights)
         informed = _kernel.pair_probabilities(weights * (0.3 + 2 * np.sqrt(np.minimum(support, 1))))
         partners = _partners_mean(informed, _COLUMN_CODES[columns % _PERIOD])

@@ -28,7 +28,7 @@ struct BoundPlacer {
     std::unique_ptr<Placer> placer;
 
     BoundPlacer(const std::vector<GivenMember>& given, int width, const Array<float>& shares,
-                const Array<int32_t>& phases) {
+                const Array<int32_t>& phases, int threads) {
         require(shares.ndim() == 2 && shares.shape(0) <= 256, "shares must be codes by states");
         codes = shares.shape(0);
         states = shares.shape(1);
@@ -54,7 +54,7 @@ struct BoundPlacer {
         auto table = vector_of(shares);
         auto frames = vector_of(phases);
         Unlocked unlocked;
-        backbone = std::make_unique<Backbone>(std::move(members), width, std::move(table), states);
+        backbone = std::make_unique<Backbone>(std::move(members), width, std::move(table), states, threads);
         placer = std::make_unique<Placer>(*backbone, std::move(frames));
     }
 
@@ -135,12 +135,34 @@ private:
     }
 };
 
+Array<int32_t> column_counts(const std::vector<Array<int32_t>>& columns, const std::vector<Array<uint8_t>>& sequences,
+                             int width, int codes) {
+    require(width >= 0 && codes > 0 && codes <= 256, "the table's shape is out of range");
+    require(sequences.empty() || sequences.size() == columns.size(), "each row needs a sequence, or none does");
+    auto table = zeros<int32_t>({width, codes});
+    int32_t* counts = table.mutable_data();
+    for (size_t row = 0; row < columns.size(); ++row) {
+        require_between(columns[row], 0, width - 1, "no such column");
+        const int32_t* own = columns[row].data();
+        const uint8_t* residues = nullptr;
+        if (!sequences.empty()) {
+            require_shape(sequences[row], {columns[row].size()}, "each residue needs a column");
+            require_between(sequences[row], 0, codes - 1, "no such code");
+            residues = sequences[row].data();
+        }
+        for (py::ssize_t i = 0, length = columns[row].size(); i < length; ++i)
+            ++counts[size_t(own[i]) * codes + (residues ? residues[i] : 0)];
+    }
+    return table;
+}
+
 }  // namespace
 
 void bind_placement(py::module_& module) {
     module.attr("ADDED") = ADDED;
+    module.def("column_counts", &column_counts);
     py::class_<BoundPlacer>(module, "Placer")
-        .def(py::init<const std::vector<GivenMember>&, int, const Array<float>&, const Array<int32_t>&>())
+        .def(py::init<const std::vector<GivenMember>&, int, const Array<float>&, const Array<int32_t>&, int>())
         .def("place", &BoundPlacer::place, "queries"_a, py::kw_only(), "relatives"_a, "weights"_a, "own_rows"_a,
              "in_doubt"_a, "odds"_a, "tables"_a, "gap_weights"_a, "seed"_a, "threads"_a);
 }

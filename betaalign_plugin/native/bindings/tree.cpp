@@ -79,6 +79,22 @@ py::tuple nearest_by_kmers(SharedKmers& index, const std::vector<Array<uint8_t>>
     return py::make_tuple(places, table, array_of(sizes));
 }
 
+py::tuple canonical_kmers(const std::vector<Array<uint8_t>>& given, int k, int step) {
+    require(k > 0 && k <= 31 && step > 0, "the k-mers are too long, or none are kept");
+    const auto sequences = sequences_of(given, 256);
+    std::vector<int64_t> rows, kmers, strands;
+    {
+        Unlocked unlocked;
+        for (size_t row = 0; row < sequences.size(); ++row)
+            for_each_canonical_kmer(sequences[row], k, step, [&](uint64_t kmer, int strand) {
+                rows.push_back(row);
+                kmers.push_back(kmer);
+                strands.push_back(strand);
+            });
+    }
+    return py::make_tuple(array_of(rows), array_of(kmers), array_of(strands));
+}
+
 Array<int32_t> cluster(const Array<double>& distances) {
     require(distances.ndim() == 2 && distances.shape(0) == distances.shape(1) && distances.size() > 1,
             "distances must be square");
@@ -102,6 +118,7 @@ void bind_tree(py::module_& module) {
         .def_property_readonly("sizes", [](const SharedKmers& index) { return array_of(index.sizes); })
         .def("counts", &count_kmers)
         .def("nearest", &nearest_by_kmers);
+    module.def("canonical_kmers", &canonical_kmers);
     module.def("cluster", &cluster);
 }
 

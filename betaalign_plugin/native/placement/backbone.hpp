@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hmm/row.hpp"
+#include "parallel.hpp"
 
 namespace betaalign {
 
@@ -44,15 +45,19 @@ public:
     const int width;
 
     // shares: codes by states, of which the last code is the unknown residue.
-    Backbone(std::vector<Member> given, int width, std::vector<float> shares, int states)
+    Backbone(std::vector<Member> given, int width, std::vector<float> shares, int states, int threads)
         : members(std::move(given)),
           width(width),
           states(states),
           shares(std::move(shares)),
           family(0, width, states, channels_of(members)),
           spanning(width + 1) {
+        constexpr int STRIP = 1024;  // columns, whose sums stay in the cache
+        parallel_for<char>(width / STRIP + 1, threads, [&](char, int strip) {
+            for (auto& member : members) add_residues(family, member, 1, strip * STRIP, (strip + 1) * STRIP);
+        });
         for (size_t row = 0; row < members.size(); ++row) {
-            add(family, row, 1);
+            add_reach(family, row, 1);
             for_each_piece(row, [&](int first, int last) { ++spanning[first + 1], --spanning[last + 1]; });
         }
         family.finish();
@@ -204,14 +209,22 @@ private:
     }
 
     void add(Tally& tally, int number, float weight) const {
-        const auto& [row, own, certainty] = members[number];
+        add_reach(tally, number, weight);
+        add_residues(tally, members[number], weight, tally.start, tally.stop);
+    }
+
+    void add_reach(Tally& tally, int number, float weight) const {
         for_each_piece(number, [&](int first, int last) {
             tally.reached[std::clamp(first, tally.start, tally.stop) - tally.start] += weight;
             tally.reached[std::clamp(last + 1, tally.start, tally.stop) - tally.start] -= weight;
         });
+    }
+
+    void add_residues(Tally& tally, const Member& member, float weight, int start, int stop) const {
+        const auto& [row, own, certainty] = member;
         const int channels = row.embedding.empty() ? 0 : tally.channels;
-        int residue = std::lower_bound(own.begin(), own.end(), tally.start) - own.begin();
-        for (; residue < row.length() && own[residue] < tally.stop; ++residue) {
+        int residue = std::lower_bound(own.begin(), own.end(), start) - own.begin();
+        for (; residue < row.length() && own[residue] < stop; ++residue) {
             const size_t at = own[residue] - tally.start;
             tally.held[at] += weight;
             tally.sure[at] += weight * certainty[residue];

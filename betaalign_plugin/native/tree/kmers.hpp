@@ -9,15 +9,29 @@
 
 namespace betaalign {
 
+inline bool is_sampled(uint64_t kmer, int step) { return ((kmer + 1) * 0xd1342543de82ef95 >> 32) * step >> 32 == 0; }
+
 // A sequence's distinct k-mers in their order. Of long sequences only one k-mer in `step` is kept, the same in each.
 inline std::vector<uint64_t> sketch(const Sequence& sequence, int states, int k, int step) {
     std::vector<uint64_t> kmers;
     KmerTable<bool> seen(sequence.size() / step);
     for_each_kmer(sequence, states, k, [&](uint64_t kmer, int) {
-        if (((kmer + 1) * 0xd1342543de82ef95 >> 32) * step >> 32 == 0 && !std::exchange(seen[kmer], true))
-            kmers.push_back(kmer);
+        if (is_sampled(kmer, step) && !std::exchange(seen[kmer], true)) kmers.push_back(kmer);
     });
     return kmers;
+}
+
+// Calls visit(k-mer, strand) for one in `step` of the k-mers of some bases, the same on either strand. Each is the
+// lesser of what stands there (strand -1) and its reverse complement (strand 1); a palindrome's strand is 0.
+template <class Visit>
+void for_each_canonical_kmer(const Sequence& bases, int k, int step, Visit visit) {
+    uint64_t turned = 0;
+    int last = -2;
+    for_each_kmer(bases, 4, k, [&](uint64_t kmer, int start) {
+        for (int base = std::exchange(last, start) == start - 1 ? start + k - 1 : start; base < start + k; ++base)
+            turned = turned >> 2 | uint64_t(3 - bases[base]) << 2 * (k - 1);
+        if (is_sampled(lesser(kmer, turned), step)) visit(lesser(kmer, turned), (kmer > turned) - (kmer < turned));
+    });
 }
 
 class SharedKmers {
