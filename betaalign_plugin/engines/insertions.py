@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.alignment.blocks import LIKELY_SHARED, runs_of
+from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.draft import Columns, Draft
 from betaalign_plugin.engines.pairwise import usual_gap_weights
@@ -23,6 +24,7 @@ _FLANK = 8  # columns that two rows share, which hold them in place on either si
 _TABLE = DISTANCES.searchsorted([0.3])  # copies are taken to be so many substitutions per site apart
 _LEAST_BITS, _GAP_BITS = 8, 6  # with fewer, independent insertions in simulations begin to be joined
 _BITS_PER_RESIDUE = 0.5  # more than an alignment wrings from unrelated ones
+_LIKELY, _SURE = 0.501, 0.9
 _ROUNDS = 6  # a host may itself have moved
 
 Keys = NDArray[np.int64]  # a column times the stride; plus 1 and its old column, for a residue that needs a new one
@@ -49,6 +51,7 @@ class _Moves:
         counts = draft.counts(rows, len(substitution.shares))
         self._depth, self._consensus = counts.sum(axis=1), counts.argmax(axis=1).astype(np.uint8)
         self._stride = np.int64(draft.width + 1)
+        self._certainty: dict[int, Singles] = {}
         self.keys: dict[int, Keys] = {}
 
     def candidates(self) -> Iterator[tuple[int, int, list[int]]]:
@@ -94,29 +97,33 @@ class _Moves:
         if guest in self.keys and (self.keys[guest][mine] != old * self._stride).any():
             return
         codes = self._rows[guest].codes[mine], self._consensus[target]
-        partners = self._better_partners(codes, np.where(np.isin(old, target), target.searchsorted(old), -1))
-        moving = (partners >= 0) & (target[partners] != old)
-        if 2 * (self._depth[target[partners[moving]]] >= self._depth[old[moving]]).sum() > moving.sum():
+        given, (found, is_sure) = np.where(np.isin(old, target), target.searchsorted(old), -1), self._aligned(codes)
+        moving = (found >= 0) & (found != given)
+        is_deeper = self._depth[target[found[moving]]] >= self._depth[old[moving]]
+        if 2 * is_deeper.sum() > len(is_deeper) and self._is_better(codes, found, given):
             self._depth[old[moving]] -= 1
-            self._depth[target[partners[moving]]] += 1
-            self.keys.setdefault(guest, own * self._stride)[mine] = _keys(old, partners, target, self._stride)
+            self._depth[target[found[moving]]] += 1
+            self.keys.setdefault(guest, own * self._stride)[mine] = _keys(old, found, target, self._stride)
+            certainty = self._certainty.setdefault(guest, self._draft.certainty[guest].copy())
+            certainty[mine] = np.minimum(certainty[mine], np.where(is_sure, 1, LIKELY_SHARED))
 
-    def _better_partners(self, codes: tuple[Codes, Codes], given: Ints) -> Ints:
-        """Each of a guest's residues' partner in the host, or -1: the pair HMM's if those are clearly more alike."""
+    def _aligned(self, codes: tuple[Codes, Codes]) -> tuple[Ints, NDArray[np.bool_]]:
+        """Each of the guest's residues' partner in the host, or -1; and whether that is sure."""
         odds, profiles = self._substitution.odds[_TABLE], [self._substitution.shares[each] for each in codes]
         hmm = _kernel.PairHmms(codes, profiles, odds, [0], usual_gap_weights(DISTANCES[_TABLE]))
-        found = hmm.guides_through(1, 0.501, 1)[0]
+        likely, sure = (hmm.guides_through(1, least, 1)[0] for least in (_LIKELY, _SURE))
+        return likely.astype(np.intp), sure >= 0
 
-        def bits_and_gaps(partners: NDArray[np.integer]) -> tuple[float, int]:
+    def _is_better(self, codes: tuple[Codes, Codes], found: Ints, given: Ints) -> bool:
+        def bits_and_gaps(partners: Ints) -> tuple[float, int]:
             mine = np.flatnonzero(partners >= 0)
-            pairs = odds[0, codes[0][mine], codes[1][partners[mine]]]
-            return np.log2(pairs).sum(), (np.diff([mine, partners[mine]]) > 1).sum()
+            odds = self._substitution.odds[_TABLE, codes[0][mine], codes[1][partners[mine]]]
+            return np.log2(odds).sum(), (np.diff([mine, partners[mine]]) > 1).sum()
 
         (bits, gaps), (given_bits, given_gaps) = bits_and_gaps(found), bits_and_gaps(given)
         # That the two gaps of the copies close is no evidence: unrelated insertions of one length would gain as much.
-        new_gaps = max(gaps - max(given_gaps - 2, 0), 0)
-        least = max(_LEAST_BITS, _BITS_PER_RESIDUE * (found != given).sum())
-        return found.astype(np.intp) if bits - given_bits - _GAP_BITS * new_gaps >= least else given
+        gain = bits - given_bits - _GAP_BITS * max(gaps - max(given_gaps - 2, 0), 0)
+        return bool(gain >= max(_LEAST_BITS, _BITS_PER_RESIDUE * (found != given).sum()))
 
     def done(self) -> Draft:
         stood = np.arange(self._draft.width) * self._stride
@@ -128,7 +135,7 @@ class _Moves:
             old, columns[row] = columns[row], keys.searchsorted(own).astype(np.int32)
             touched = np.array([old, columns[row]])[:, old != columns[row]]
             confidence[touched] = np.minimum(confidence[touched], LIKELY_SHARED)
-        return Draft(columns, confidence, self._draft.certainty).only(columns)[0]
+        return Draft(columns, confidence, self._draft.certainty | self._certainty).only(columns)[0]
 
 
 def _deepest_alike(kmers: Ints, depth: Ints, positions: Ints) -> Ints:

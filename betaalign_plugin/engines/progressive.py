@@ -23,8 +23,7 @@ from betaalign_plugin.parallel import Work
 
 CLADES = 12  # aligned at once
 _TASKS, _TASK_ROWS = 32, 256  # for each thread; one merges a whole subtree, so that few profiles are held at once
-_ANCESTRAL = 0.3  # of a clade, by weight, has a residue in each column that stands for it
-_ABSENCE_PAST_AN_END = 0.3  # a fragment says little about the columns beyond its ends
+_ANCESTRAL = 0.3  # of the rows that reach a column, by weight, have a residue there if it stands for their clade
 # Every clade leaves a little doubt about a sure column, which would add up in a large family. Fitted to simulations.
 _IDLE_DOUBT = 0.02
 _ALONE = 0.5  # partners that every residue is taken to have, so that a lone one has a confidence too
@@ -179,7 +178,7 @@ def merge(parts: Sequence[Clade], depths: dict[int, int], alphabet: Alphabet, de
         reached[columns[0] : columns[-1] + 1] += weight * (
             1 if part.row.profile is None else np.interp(np.arange(columns[0], columns[-1] + 1), columns, part.reached)
         )
-    share = held / (reached + _ABSENCE_PAST_AN_END * (1 - reached))
+    share = held / reached
     kept = np.flatnonzero(share >= min(_ANCESTRAL, share.max()))
     profile = (counts[kept] / held[kept, None]).astype(np.float32)
     row = Row(alphabet.consensus(profile), profile)

@@ -13,6 +13,7 @@ from betaalign_plugin.alphabet import ALPHABETS, PROTEIN
 from betaalign_plugin.engines.decoder.search import Decoder
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.encoder import encoder_of
+from betaalign_plugin.engines.embeddings.pairing import AlignedRna, structure_in
 from betaalign_plugin.engines.embeddings.profiles import Homologues, features_alone
 from betaalign_plugin.engines.engine import Request
 from betaalign_plugin.engines.model import load_model
@@ -171,3 +172,14 @@ def test_any_pieces_of_natural_sequences_get_a_valid_alignment(aligned, data, fa
 
 def test_checkpoints_made_from_the_released_nucleotide_model_still_name_it():
     assert load_model("nucleotide").digest.startswith("4879be107c861c77b37a253c")
+
+
+def test_runs_of_gaps_are_no_sign_of_structure():
+    def structure(rng, rows=8):
+        present = np.repeat(rng.random((15, rows)) < 0.7, 20, axis=0)
+        root = rng.integers(4, size=len(present))
+        bases = np.where(rng.random(present.shape) < 0.1, rng.integers(4, size=present.shape), root[:, None])
+        profiles = [np.eye(4, dtype=np.float32)[own[has]] for own, has in zip(bases.T, present.T, strict=True)]
+        return structure_in(AlignedRna(present, profiles, np.full(rows, 1 / rows)))
+
+    assert abs(np.mean([structure(np.random.default_rng(seed)) for seed in range(40)])) < 0.2

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from betaalign_plugin.aligner import Aligner
-from betaalign_plugin.alignment import Record
+from betaalign_plugin.alignment import Alignment, Record
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
 from betaalign_plugin.engines import guide_tree
 from betaalign_plugin.engines.decoder.search import Decoder
@@ -103,3 +103,15 @@ def test_the_tree_finds_the_groups_without_comparing_all_pairs(letters, mutated,
 def test_relabelling_drops_and_multiplies_leaves():
     tree = GuideTree([(0, 1), (2, 3), (4, 5)]).relabelled([[3], [], [0, 2], [1]])
     assert [leaves(tree, node) for node in range(4, 7)] == [{0, 2}, {0, 1, 2}, {0, 1, 2, 3}]
+
+
+def test_ragged_ends_are_aligned_where_few_rows_reach(aligned, simulated):
+    whole, rng = simulated(rows=80, root_length=400, branch_length=0.02), np.random.default_rng(0)
+    width = whole.layout.width
+    spans = (rng.uniform([0, 0.8], [0.2, 1], (80, 2)) * width).astype(int)
+    rows = [
+        ("-" * start + row[start:stop]).ljust(width, "-")
+        for row, (start, stop) in zip(whole.rows(), spans, strict=True)
+    ]
+    truth = Alignment.from_pairs(zip(whole.headers(), rows, strict=True))
+    assert aligned(truth.records).layout.width / truth.layout.width < 1.05

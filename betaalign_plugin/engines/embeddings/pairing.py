@@ -59,13 +59,16 @@ def structure_in(family: AlignedRna) -> float:
     table = family.table()[family.present @ family.weights > 0.5][:_GLANCE_COLUMNS]
     if len(table) < _FEWEST_COLUMNS:
         return 0
+    residues = np.einsum("crs,r->cs", table[..., :4], family.weights.astype(np.float32))
+    # Gaps come in runs, which shuffling would break up, so each counts as the bases of its column.
+    table[..., :4] += table[..., 4:] * (residues / residues.sum(axis=1, keepdims=True))[:, None]
+    table[..., 4] = 0
     real, *shuffled = (
         _kernel.log_structures(0.6 * _common_pairs(columns, family.weights, _GLANCE_SPAN))
         for columns in (table, *table[_SHUFFLES[:, : len(table)].argsort(axis=1)])
     )
     folding = (real - np.mean(shuffled)) / np.sqrt(np.mean(shuffled) + 3)
     # Conserved columns stand together in real RNA. So they do in other DNA, which is why that is not enough.
-    residues = np.einsum("crs,r->cs", table[..., :4], family.weights)
     conservation = np.square(residues).sum(axis=1) / np.square(residues.sum(axis=1))
     scores = (conservation - conservation.mean()) / (conservation.std() + 1e-3)
     clustering = (scores[1:] @ scores[:-1] + scores[2:] @ scores[:-2]) / np.sqrt(2 * len(scores))
