@@ -47,7 +47,7 @@ class Adder(Placing):
         phases = np.full(reference.width, -1, np.int8) if reference.phases is None else reference.phases
         self._placer = placer = placer_for(rows, self._given_rows, models, work, phases)
         draft = draft_of(columns, reference.width)
-        draft = grow(draft, placer.plan.placed, placer, lambda found: found.related)[0]
+        draft = grow(draft, placer.plan.placed.tolist(), placer, lambda found: found.related)[0]
         self._draft = draft.among([0, *placer.similarity.shuffled(np.fromiter(draft.columns, np.intp)[1:]).tolist()])
         self._profile = Profile(placer, self._draft, 1 + sum(map(len, first)) if len(first) < SAMPLE_ROWS else np.inf)
         self.given = np.zeros(draft.width, bool)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -11,6 +12,7 @@ from betaalign_plugin.alignment.blocks import LONG
 from betaalign_plugin.engines.arrivals import Arrivals, with_arrivals
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.placement import PROFILE_ROWS, Placements, Placer
+from betaalign_plugin.engines.relatedness import is_telling, shows_homology
 from betaalign_plugin.engines.substitution import Ints
 
 _FIRST_ROUND = 8
@@ -19,12 +21,29 @@ _NEARBY, _USUAL = 8, 0.5  # columns, of those that this share of the rows has
 _TURNS = 3  # that a sequence waits for its rivals
 
 
+def with_placed(
+    draft: Draft, misplaced: Ints, others: Ints, placer: Placer, seed: int = 0
+) -> tuple[Draft, dict[int, float]]:
+    """Without those that show no homology, unless they are too short to show it, or were in the backbone."""
+    if len(misplaced):
+        draft, _ = draft.only(row for row in draft.columns if row not in misplaced)
+    waiting, bits = [*misplaced.tolist(), *others.tolist()], dict[int, float]()
+    # Among many rows one will pass by chance, and lead its relatives astray, so the clear ones go first.
+    for is_strict in (True, False):
+        draft, scores = grow(draft, waiting, placer, partial(shows_homology, placer.plan, is_strict), seed)
+        waiting = [row for row in waiting if row not in draft.columns]
+        bits |= scores
+    states = placer.similarity.states
+    unproven = [row for row in waiting if seed or row in misplaced or not is_telling(placer.rows[row], states)]
+    return grow(draft, unproven, placer, lambda found: np.ones_like(found.related), seed)[0], bits
+
+
 def grow(
-    draft: Draft, waiting: Ints, placer: Placer, fits: Callable[[Placements], NDArray[np.bool_]], seed: int = 0
+    draft: Draft, waiting: list[int], placer: Placer, fits: Callable[[Placements], NDArray[np.bool_]], seed: int = 0
 ) -> tuple[Draft, dict[int, float]]:
     """The draft with those rows that fit, and the bits of all."""
     bits: dict[int, float] = {}
-    turns, unfit, extenders, queue = Counter[int](), list[int](), list[int](), waiting.tolist()
+    turns, unfit, extenders, queue = Counter[int](), list[int](), list[int](), waiting
     while queue:
         can_grow = len(draft.columns) < PROFILE_ROWS
         size = max(len(draft.columns), _FIRST_ROUND) if can_grow else len(queue)

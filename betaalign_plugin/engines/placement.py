@@ -34,6 +34,9 @@ _CLOSEST = 0.02  # substitutions per site, so that a read may have errors
 _SUBSTITUTION_WEIGHT = 0.85  # more than between two sequences, as a profile says more; it shows remote homology better
 # Bits per residue, past that length, that the composition of a long stranger can bring.
 _NOISE, _QUIET_LENGTH = 0.04, 1000
+# Embeddings find so much alike in unrelated natural proteins, up to that length. Under so many bits they have only a
+# share of the say, beside the residues alone. Fitted to HOMSTRAD and SCOP families, each with a stranger.
+_EMBEDDED_NOISE, _NOISY_LENGTH, _DOUBTFUL_BITS, _EMBEDDED_SHARE = 0.1, 300, 40, 1 / 3
 _BATCH_RESIDUES = 300_000
 # Chosen on halves of HOMSTRAD and Rfam families.
 _FAMILY_WEIGHT = 0.1, 0.7
@@ -223,6 +226,10 @@ class Profile:
         )
         lengths = placer.similarity.lengths[batch]
         bits = log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0)
+        bits -= _EMBEDDED_NOISE * np.minimum(lengths, _NOISY_LENGTH) * embedded
+        if (doubtful := embedded & (bits < _DOUBTFUL_BITS)).any():
+            plain = self.place(replace(placer, embedder=None), batch[doubtful]).bits
+            bits[doubtful] = plain + _EMBEDDED_SHARE * (bits[doubtful] - plain)
         return Placements(
             self._columns[columns],
             posterior,

@@ -61,7 +61,10 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
     survey = Survey.of(rows, similarity)
     lengths, family, full_length = similarity.lengths, survey.family, survey.full_length
     pool = vouched_for = family[:0]
+    groups = survey.groups.copy()
     if embedder and _is_remote_and_natural(backbone := _with_lone_domains(survey, embedder), similarity, embedder):
+        if len(lone := backbone[groups[backbone] < 0]):
+            groups[lone] = groups.max() + 1 + similarity.groups(lone)
         if len(backbone) > _ALL_PAIRS_ROWS:
             route, (backbone, pool) = Route.REPRESENTATIVES, _representatives(backbone, similarity, full_length)
         else:  # natural proteins can be somewhat alike by their composition alone, so only a strong likeness vouches
@@ -83,9 +86,7 @@ def make_plan(rows: Sequence[Row], similarity: Similarity, segmenter: Segmenter,
     if route in (Route.DECODER, Route.CONSISTENCY):  # all pairs are aligned in full, so only odd rows can go astray
         usual[vouched_for] = np.abs(lengths[vouched_for] - full_length) <= max(ONE_INDEL, full_length / 4)
     placed = _longest_first(np.delete(np.arange(len(rows)), backbone), similarity, full_length)
-    return Plan(
-        route, backbone, placed, full_length, family, survey.groups, pool, vouched_for, backbone[~usual[backbone]]
-    )
+    return Plan(route, backbone, placed, full_length, family, groups, pool, vouched_for, backbone[~usual[backbone]])
 
 
 def plan_placement(given: Ints, others: Ints, similarity: Similarity, embedder: Embedder | None) -> Plan:

@@ -15,6 +15,7 @@ from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.immutable import immutable
 
 _TELLING_BITS = 150  # that an exact copy would score; a shorter sequence may be related and not show it
+_CLEAR_BITS = 20
 _WITNESSES = 4  # of a group
 
 
@@ -35,9 +36,10 @@ class Relatedness:
         )
 
 
-def shows_homology(found: Placements, plan: Plan) -> NDArray[np.bool_]:
+def shows_homology(plan: Plan, is_strict: bool, found: Placements) -> NDArray[np.bool_]:
     """Which sequences may be added where they were placed. A remote protein gets the benefit of the doubt."""
-    return np.asarray(found.related | (plan.groups[found.rows] == 0) | (plan.embeds or not len(plan.family)))
+    shown = found.bits >= _CLEAR_BITS if is_strict else found.related
+    return np.asarray(shown | (plan.groups[found.rows] == 0) | (plan.embeds or not len(plan.family)))
 
 
 def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Relatedness:
@@ -65,6 +67,14 @@ def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Re
         groups[strays] = 1 + placer.similarity.groups(strays)
     telling = np.array([is_telling(row, placer.similarity.states) for row in placer.rows])
     return Relatedness(bits, related, telling & ~np.isnan(bits), groups)
+
+
+def without_other_families(draft: Draft, relatedness: Relatedness, plan: Plan) -> Draft:
+    """Those that were placed after one of them passed by chance."""
+    rows = plan.placed[plan.groups[plan.placed] > 0]
+    has_company = np.bincount(plan.groups[rows])[plan.groups[rows]] > 1
+    others = set(rows[has_company & ~relatedness.related[rows] & relatedness.telling[rows]].tolist())
+    return draft.only(row for row in draft.columns if row not in others)[0] if others & draft.columns.keys() else draft
 
 
 def is_telling(row: Row, states: int) -> bool:

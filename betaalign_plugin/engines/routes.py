@@ -14,13 +14,17 @@ from betaalign_plugin.engines.check import check
 from betaalign_plugin.engines.consistency import align_proteins, align_rna
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
-from betaalign_plugin.engines.growth import grow
+from betaalign_plugin.engines.growth import with_placed
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree, linkage_tree
 from betaalign_plugin.engines.insertions import with_shared_insertions
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.plan import Route, make_plan
 from betaalign_plugin.engines.progressive import align_clades
-from betaalign_plugin.engines.relatedness import Relatedness, is_telling, relatedness_of, shows_homology
+from betaalign_plugin.engines.relatedness import (
+    Relatedness,
+    relatedness_of,
+    without_other_families,
+)
 from betaalign_plugin.engines.repeats import with_nested_gaps
 from betaalign_plugin.engines.residues import with_context
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
@@ -138,12 +142,14 @@ class Job:
             draft, misplaced, bits = check(draft, plan.checked, self._placer)
         if len(plan.backbone) > 1 and score_all and len(others := np.setdiff1d(plan.backbone, list(bits))):
             bits |= {found.row: found.bits for found in self._placer.place(draft, others)}
-        draft, placed_bits = self._grown(draft, misplaced, plan.placed)
+        draft, placed_bits = with_placed(draft, misplaced, plan.placed, self._placer)
         if not plan.embeds and (len(plan.placed) or plan.route is not Route.DECODER):
             draft = with_nested_gaps(draft, self.rows, len(self._placer.substitution.shares))
         if plan.route is Route.REPRESENTATIVES:
             draft = with_context(draft, self.rows, self.work)
         relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
+        if not plan.embeds:
+            draft = without_other_families(draft, relatedness, plan)
         foreign = list(self._foreign(relatedness, draft))
 
         def finished(draft: Draft) -> tuple[Draft, int | None]:
@@ -157,7 +163,7 @@ class Job:
             seed = self.segmenter.decoder.seed * 1009 + number + 1
             start = self._draft(Decoded.sure(layout))
             kept = np.array([row for row in plan.placed.tolist() if row in draft.columns], np.intp)
-            return self._layout(finished(self._grown(start, misplaced, kept, seed)[0])[0])
+            return self._layout(finished(with_placed(start, misplaced, kept, self._placer, seed)[0])[0])
 
         whole, unpacked_width = finished(draft)
         ensemble = (sample(*each) for each in enumerate(backbone.ensemble))
@@ -173,20 +179,6 @@ class Job:
         if self.plan.route in (Route.CLADES, Route.REPRESENTATIVES, Route.STRUCTURE):
             return with_shared_insertions(draft, self.rows, self._placer.substitution)
         return draft
-
-    def _grown(self, draft: Draft, misplaced: Ints, others: Ints, seed: int = 0) -> tuple[Draft, dict[int, float]]:
-        """Without those that show no homology, unless they are too short to show it, or were in the backbone."""
-        if len(misplaced):
-            draft, _ = draft.only(row for row in draft.columns if row not in misplaced)
-        waiting, placer = np.concatenate([misplaced, others]), self._placer
-        draft, bits = grow(draft, waiting, placer, lambda found: shows_homology(found, self.plan), seed)
-        left = [row for row in waiting.tolist() if row not in draft.columns]
-        unproven = [
-            row for row in left if seed or row in misplaced or not is_telling(self.rows[row], placer.similarity.states)
-        ]
-        return grow(draft, np.array(unproven, np.intp), placer, lambda found: np.ones_like(found.related), seed)[
-            0
-        ], bits
 
     def _foreign(self, relatedness: Relatedness, draft: Draft) -> Iterable[Draft]:
         """The rows that do not fit the alignment, each group aligned by itself."""

@@ -15,12 +15,11 @@ from betaalign_plugin.engines.model import Model, load_model, model_files
 from betaalign_plugin.engines.relatedness import Relatedness
 from betaalign_plugin.engines.routes import Aligned, Job
 from betaalign_plugin.engines.segments import Segmenter
+from betaalign_plugin.engines.survey import FEWEST_IN_FAMILY
 from betaalign_plugin.errors import ModelError, UsageError, Warn, record_label, some
 from betaalign_plugin.options import AlignOptions
 from betaalign_plugin.parallel import Work
 from betaalign_plugin.prepare.intake import Family
-
-_FEWEST_IN_FAMILY = 3
 
 
 class StandardEngine(Engine):
@@ -94,12 +93,14 @@ def _warn_of_strangers(family: Family, relatedness: Relatedness, warn: Warn) -> 
     if not len(strangers):
         return
     groups = relatedness.groups[strangers]
-    second = strangers[groups == np.bincount(groups).argmax()]
-    if len(second) < _FEWEST_IN_FAMILY or not relatedness.related.any():
-        second = second[:0]
+    in_families = (np.bincount(groups)[groups] >= FEWEST_IN_FAMILY) & relatedness.related.any()
+    count, others = 1 + len(np.unique(groups[in_families])), strangers[in_families]
+    families = f"two families; these {len(others):,} are related only to each other"
+    if count > 2:
+        families = f"{count:,} families; these {len(others):,} are not related to the largest"
     for rows, finding in (
-        (second, f"the file seems to hold two families; these {len(second):,} are related only to each other"),
-        (np.setdiff1d(strangers, second), "no sign of homology to the other sequences"),
+        (others, f"the file seems to hold {families}"),
+        (strangers[~in_families], "no sign of homology to the other sequences"),
     ):
         if len(rows):
             names = some([record_label(row, family.records[row].header) for row in rows.tolist()])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Codes
 from betaalign_plugin.engines.rows import Row
-from betaalign_plugin.engines.similarity import SAMPLE, Similarity
+from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity
 from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.immutable import immutable
 
@@ -18,8 +18,11 @@ ONE_INDEL = 40  # residues that a short sequence may have lost at once, without 
 _SCATTERED = 0.7  # short sequences share at most this much with each other, of what they share with longer ones
 _SHORTEST_TOLD = 40  # residues, under which even an exact piece may not be significant
 _DWARFED = 10  # times as long; short sequences that are not alike are then taken for pieces, even with no sign of it
-_STAGGER, _STAGGER_PAIRS = 0.3, 12  # the share of a sequence that sticks out, and the pairs that are looked at
+_STAGGER, _STAGGER_PAIRS = 0.3, 24  # the share of a sequence that sticks out, and the pairs that are looked at
+_DOVETAILS = 1 / 3  # of the pairs that overlap, if nearly all do; in whole sequences next to none is one
 _FAMILY_SHARE = 1 / 3  # of the sequences, for a group to be the family that others are measured against
+FEWEST_IN_FAMILY = 3
+_GROUPED, _TIGHT = 0.8, 0.6  # a share of the sequences, and substitutions per site
 
 
 @immutable
@@ -30,7 +33,7 @@ class Survey:
     unbroken: NDArray[np.bool_]  # those without a run of unknown residues
     is_staggered: bool  # then none covers the family, which has to grow from the longest
     groups: Ints  # each sequence's, of those that are alike; 0 is the largest, and -1 stands for a fragment
-    family: Ints  # the largest group, if it is large enough
+    family: Ints  # the largest group, if it is large enough or one of several families
 
     @classmethod
     def of(cls, rows: Sequence[Row], similarity: Similarity) -> Self:
@@ -42,7 +45,8 @@ class Survey:
         groups = np.full(len(rows), -1)
         groups[covers] = similarity.groups(np.flatnonzero(covers))
         family = np.flatnonzero(groups == 0)
-        if len(family) < max(_FAMILY_SHARE * covers.sum(), min(2, covers.sum())):
+        is_small = len(family) < max(_FAMILY_SHARE * covers.sum(), min(2, covers.sum()))
+        if is_small and not _are_several_families(np.flatnonzero(covers), groups[covers], similarity):
             family = family[:0]
         unbroken = np.array([not row.breaks for row in rows])
         return cls(similarity, full_length, covers, unbroken, is_staggered, groups, family)
@@ -91,6 +95,16 @@ def are_scattered(short: Ints, longer: Ints, similarity: Similarity) -> bool:
     return bool(with_short.shared[others].sum() / max(len(short) - 1, 1) <= _SCATTERED * typical.sum())
 
 
+def _are_several_families(rows: Ints, groups: Ints, similarity: Similarity) -> bool:
+    """Whether nearly all fall into tight groups. In one remote family, likeness fades by degrees."""
+    if (np.bincount(groups)[groups] >= FEWEST_IN_FAMILY).mean() < _GROUPED:
+        return False
+    sample = similarity.shuffled(rows)[:SAMPLE]
+    _, distances, strength = similarity(sample, sample)
+    alike = np.triu(strength >= 1, 1)
+    return bool(alike.any() and np.median(distances[alike]) <= _TIGHT and np.median(strength[alike]) >= STRONG)
+
+
 def _are_staggered(rows: Ints, similarity: Similarity) -> bool:
     """Whether sequences of about one length are like reads: some do not overlap, and others only at their ends."""
     sample = similarity.shuffled(rows)[:SAMPLE]
@@ -100,7 +114,7 @@ def _are_staggered(rows: Ints, similarity: Similarity) -> bool:
         return False
     sequences, step = similarity.sequences, 1 + len(pairs) // _STAGGER_PAIRS
     tried = [_dovetail(sequences[first], sequences[second], similarity.states) for first, second in pairs[::step]]
-    return sum(tried) > len(tried) / 3
+    return bool(np.mean(tried) > _DOVETAILS * alike.mean())
 
 
 def _dovetail(a: Codes, b: Codes, states: int) -> bool:

@@ -33,6 +33,14 @@ GLOBINS = [
     "GALTESQAALVKSSWEEFNANIPKHTHRFFILVLEIAPAAKDLFSFLKGTSEVPQNNPELQAHAGKVFKLVYEAAIQLQVTGVVVTDATLKNLGSVhVSKGVADAHFPVVKEA"
     "ILKTIKEVVGAKWSEELNSAWTIAYDELAIVIKKEMNDAA",
 ]
+# Likewise after lysozyme, calmodulin, and ubiquitin, which is much shorter.
+STRANGERS = [
+    "KVFGRCELAAAMKRHGLDNYRGYSLGNWVCAAKFESNFNTQATNRNTDGSTDYGILQINSRWWCNDGRTPGSRNLCNIPCSALLSSDITASVNCAKKIVSDGNGMNAWVAWRN"
+    "RCKGTDVQAWIRGCRL",
+    "ADQLTEEQIAEFKEAFSLFDKDGDGTITTKELGTVMRSLGQNPTEAELQDMINEVDADGNGTIDFPEFLTMMARKMKDTDSEEEIREAFRVFDKDGNGYISAAELRHVMTNLG"
+    "EKLTDEEVDEMIREADIDGDGQVNYEEFVQMMTAK",
+    "MQIFVKTLTGKTITLEVEPSDTIENVKAKIQDKEGIPPDQQRLIFAGKQLEDGRTLSDYNIQKESTLHLVLRLRGG",
+]
 # Likewise after four tRNAs, with their anticodons in lower case.
 TRNAS = [
     "GCGGAUUUAGCUCAGUUGGGAGAGCGCCAGACUgaaGAUCUGGAGGUCCUGUGUUCGAUCCACAGAAUUCGCACCA",
@@ -183,3 +191,12 @@ def test_runs_of_gaps_are_no_sign_of_structure():
         return structure_in(AlignedRna(present, profiles, np.full(rows, 1 / rows)))
 
     assert abs(np.mean([structure(np.random.default_rng(seed)) for seed in range(40)])) < 0.2
+
+
+@pytest.mark.parametrize("stranger", STRANGERS)
+@pytest.mark.parametrize("copies", [1, 3])
+def test_another_natural_protein_is_no_globin(mutated, stranger, copies):
+    sequences = [*GLOBINS, *(mutated(own.upper(), 0.2, PROTEIN.states) for own in GLOBINS * 2)]
+    sequences += [stranger, *(mutated(stranger, 0.1, PROTEIN.states) for _ in range(copies - 1))]
+    result = Aligner().align([Record(f"s{row}", text) for row, text in enumerate(sequences)])
+    assert result.route == "consistency" and result.relatedness.related.tolist() == [True] * 9 + [False] * copies

@@ -202,3 +202,18 @@ def test_a_piece_that_fits_two_tandem_copies_is_not_split_between_them(aligned, 
     left, unit, right = (drawn(length, 3 * seed + part) for part, length in enumerate((200, 100, 200)))
     piece = aligned([left + 2 * unit + right, unit[10:90]]).layout.columns[1]
     assert piece.tolist() in (list(range(210, 290)), list(range(310, 390)))
+
+
+@pytest.mark.parametrize(("families", "each"), [(4, 4), (6, 15)])
+def test_several_families_of_one_length_are_named_and_kept_apart(letters, mutated, families, each):
+    roots = [letters(500) for _ in range(families)]
+    result, (warning,) = outcome([mutated(root, 0.03) for root in roots for _ in range(each)])
+    assert f"{families} families; these {(families - 1) * each}" in warning
+    assert set(result.alignment.layout.present().sum(axis=0)) == {each}
+
+
+@pytest.mark.parametrize("overlap", [60, 190])
+def test_tiled_amplicons_are_laid_end_to_end(aligned, letters, mutated, overlap):
+    genome, starts = letters(4000), [tile * (500 - overlap) for tile in range(8)] * 20
+    columns = aligned([mutated(genome[start : start + 500], 0.03) for start in starts]).layout.columns
+    assert [int(own[250]) - 250 for own in columns] == starts
