@@ -12,7 +12,7 @@ from betaalign_plugin.alignment.blocks import LONG
 from betaalign_plugin.engines.arrivals import Arrivals, with_arrivals
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.placement import PROFILE_ROWS, Placements, Placer
-from betaalign_plugin.engines.relatedness import is_telling, shows_homology
+from betaalign_plugin.engines.relatedness import is_telling, outvoted_among, shows_homology
 from betaalign_plugin.engines.substitution import Ints
 
 _FIRST_ROUND = 8
@@ -27,14 +27,19 @@ def with_placed(
     """Without those that show no homology, unless they are too short to show it, or were in the backbone."""
     if len(misplaced):
         draft, _ = draft.only(row for row in draft.columns if row not in misplaced)
-    waiting, bits = [*misplaced.tolist(), *others.tolist()], dict[int, float]()
+    waiting, states = [*misplaced.tolist(), *others.tolist()], placer.similarity.states
     # Among many rows one will pass by chance, and lead its relatives astray, so the clear ones go first.
-    for is_strict in (True, False):
-        draft, scores = grow(draft, waiting, placer, partial(shows_homology, placer.plan, is_strict), seed)
-        waiting = [row for row in waiting if row not in draft.columns]
-        bits |= scores
-    states = placer.similarity.states
-    unproven = [row for row in waiting if seed or row in misplaced or not is_telling(placer.rows[row], states)]
+    draft, bits = grow(draft, waiting, placer, partial(shows_homology, placer.plan, True), seed)
+    waiting = [row for row in waiting if row not in draft.columns]
+    outvoted = outvoted_among(waiting, bits, placer)
+    hopeful = [row for row in waiting if row not in outvoted]
+    draft, later = grow(draft, hopeful, placer, partial(shows_homology, placer.plan, False), seed)
+    bits |= outvoted | later
+    unproven = [
+        row
+        for row in waiting
+        if row not in draft.columns and (seed or row in misplaced or not is_telling(placer.rows[row], states))
+    ]
     return grow(draft, unproven, placer, lambda found: np.ones_like(found.related), seed)[0], bits
 
 

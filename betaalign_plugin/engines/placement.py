@@ -34,9 +34,8 @@ _CLOSEST = 0.02  # substitutions per site, so that a read may have errors
 _SUBSTITUTION_WEIGHT = 0.85  # more than between two sequences, as a profile says more; it shows remote homology better
 # Bits per residue, past that length, that the composition of a long stranger can bring.
 _NOISE, _QUIET_LENGTH = 0.04, 1000
-# Embeddings find so much alike in unrelated natural proteins, up to that length. Under so many bits they have only a
-# share of the say, beside the residues alone. Fitted to HOMSTRAD and SCOP families, each with a stranger.
-_EMBEDDED_NOISE, _NOISY_LENGTH, _DOUBTFUL_BITS, _EMBEDDED_SHARE = 0.1, 300, 40, 1 / 3
+# Embeddings find one in twenty unrelated natural proteins alike, so under so many bits the residues alone are asked.
+_CLEAR_BY_EMBEDDINGS = 80
 _BATCH_RESIDUES = 300_000
 # Chosen on halves of HOMSTRAD and Rfam families.
 _FAMILY_WEIGHT = 0.1, 0.7
@@ -211,13 +210,14 @@ class Profile:
         embedded = np.zeros(len(batch), bool)
         if placer.embedder:
             embedded = (distances > _REMOTE) | placer.embedder.knows(batch) | self._is_thorough
+        in_doubt = (strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for)
         odds, tables, gap_weights = placer.pair_models(distances, embedded)
         columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
             placer.queries(batch, embedded),
             relatives=relatives,
             weights=np.hstack([weights, family]),
             own_rows=own,
-            in_doubt=(strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for),
+            in_doubt=in_doubt & ~embedded,
             odds=odds,
             tables=tables,
             gap_weights=gap_weights,
@@ -226,10 +226,8 @@ class Profile:
         )
         lengths = placer.similarity.lengths[batch]
         bits = log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0)
-        bits -= _EMBEDDED_NOISE * np.minimum(lengths, _NOISY_LENGTH) * embedded
-        if (doubtful := embedded & (bits < _DOUBTFUL_BITS)).any():
-            plain = self.place(replace(placer, embedder=None), batch[doubtful]).bits
-            bits[doubtful] = plain + _EMBEDDED_SHARE * (bits[doubtful] - plain)
+        if (doubtful := embedded & in_doubt & (bits < _CLEAR_BY_EMBEDDINGS)).any():
+            bits[doubtful] = self.place(replace(placer, embedder=None), batch[doubtful]).bits
         return Placements(
             self._columns[columns],
             posterior,

@@ -1,7 +1,7 @@
 """Which sequences show homology to the rest of their family."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.immutable import immutable
 
 _TELLING_BITS = 150  # that an exact copy would score; a shorter sequence may be related and not show it
-_CLEAR_BITS = 20
+_CLEAR_BITS, _QUORUM = 30, 0.25
 _WITNESSES = 4  # of a group
 
 
@@ -42,6 +42,29 @@ def shows_homology(plan: Plan, is_strict: bool, found: Placements) -> NDArray[np
     return np.asarray(shown | (plan.groups[found.rows] == 0) | (plan.embeds or not len(plan.family)))
 
 
+def outvoted_among(rows: Sequence[int], bits: dict[int, float], placer: Placer) -> dict[int, float]:
+    """The rows of each group in which too few show homology, with no more bits than those that fail."""
+    if not rows:
+        return {}
+    outvoted: dict[int, float] = {}
+    for group in split_by(np.array(rows), placer.similarity.groups(np.array(rows))):
+        if len(group) > 1 and (vote := vote_of([bits[row] for row in group])) < RELATED_BITS:
+            outvoted |= {row: min(bits[row], vote) for row in group}
+    return outvoted
+
+
+def vote_of(bits: Sequence[float]) -> float:
+    """For a group: the bits that a quorum of it reaches, unless one leaves no doubt."""
+    return max(bits) if max(bits) >= _CLEAR_BITS else sorted(bits)[-math.ceil(_QUORUM * len(bits))]
+
+
+def split_by(rows: Ints, labels: Ints) -> Iterable[list[int]]:
+    groups: dict[int, list[int]] = {}
+    for row, label in zip(rows.tolist(), labels.tolist(), strict=True):
+        groups.setdefault(label, []).append(row)
+    return groups.values()
+
+
 def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Relatedness:
     """`scores` are against all other rows, which lets those of a second family vouch for each other."""
     plan, count = placer.plan, len(placer.rows)
@@ -62,19 +85,12 @@ def relatedness_of(draft: Draft, scores: dict[int, float], placer: Placer) -> Re
             np.maximum.at(best, groups[witnesses], [found.bits for found in placer.place(family, witnesses)])
             bits[others] = np.minimum(bits[others], best[groups[others]])
             related[others] = best[groups[others]] >= RELATED_BITS
+    related[[row for row in plan.placed.tolist() if row not in draft.columns]] = False
     groups[related] = 0
     if len(strays := np.flatnonzero(~related & ~np.isnan(bits))):
         groups[strays] = 1 + placer.similarity.groups(strays)
     telling = np.array([is_telling(row, placer.similarity.states) for row in placer.rows])
     return Relatedness(bits, related, telling & ~np.isnan(bits), groups)
-
-
-def without_other_families(draft: Draft, relatedness: Relatedness, plan: Plan) -> Draft:
-    """Those that were placed after one of them passed by chance."""
-    rows = plan.placed[plan.groups[plan.placed] > 0]
-    has_company = np.bincount(plan.groups[rows])[plan.groups[rows]] > 1
-    others = set(rows[has_company & ~relatedness.related[rows] & relatedness.telling[rows]].tolist())
-    return draft.only(row for row in draft.columns if row not in others)[0] if others & draft.columns.keys() else draft
 
 
 def is_telling(row: Row, states: int) -> bool:

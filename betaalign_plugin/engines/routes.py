@@ -23,7 +23,7 @@ from betaalign_plugin.engines.progressive import align_clades
 from betaalign_plugin.engines.relatedness import (
     Relatedness,
     relatedness_of,
-    without_other_families,
+    split_by,
 )
 from betaalign_plugin.engines.repeats import with_nested_gaps
 from betaalign_plugin.engines.residues import with_context
@@ -31,7 +31,7 @@ from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
 from betaalign_plugin.engines.saturation import align_saturated, saturated_tree
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import LENIENT, Similarity, Table
-from betaalign_plugin.engines.substitution import Floats, Ints
+from betaalign_plugin.engines.substitution import Floats
 from betaalign_plugin.engines.unknown_runs import find_runs, with_runs, without_runs
 from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
@@ -148,8 +148,6 @@ class Job:
         if plan.route is Route.REPRESENTATIVES:
             draft = with_context(draft, self.rows, self.work)
         relatedness = relatedness_of(draft, bits | placed_bits, self._placer)
-        if not plan.embeds:
-            draft = without_other_families(draft, relatedness, plan)
         foreign = list(self._foreign(relatedness, draft))
 
         def finished(draft: Draft) -> tuple[Draft, int | None]:
@@ -183,7 +181,7 @@ class Job:
     def _foreign(self, relatedness: Relatedness, draft: Draft) -> Iterable[Draft]:
         """The rows that do not fit the alignment, each group aligned by itself."""
         left = np.array([row for row in self.plan.placed.tolist() if row not in draft.columns], np.intp)
-        for group in _split_by(left, relatedness.groups[left]):
+        for group in split_by(left, relatedness.groups[left]):
             if len(group) == 1:
                 length = len(self.rows[group[0]])
                 yield Draft.of(group, Decoded.sure(Layout.gapless(1, length)))
@@ -195,10 +193,3 @@ class Job:
     def _layout(self, draft: Draft) -> Layout:
         empty: NDArray[np.int32] = np.zeros(0, np.int32)
         return Layout([draft.columns.get(place, empty) for place in self.places], draft.width)
-
-
-def _split_by(rows: Ints, labels: Ints) -> Iterable[list[int]]:
-    groups: dict[int, list[int]] = {}
-    for row, label in zip(rows.tolist(), labels.tolist(), strict=True):
-        groups.setdefault(label, []).append(row)
-    return groups.values()

@@ -16,8 +16,8 @@ from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN, Alphabet
 from betaalign_plugin.engines.draft import Columns, Draft
 from betaalign_plugin.engines.given import SAMPLE_RESIDUES, SAMPLE_ROWS, draft_of, placer_for, sample_of
 from betaalign_plugin.engines.model import Model
-from betaalign_plugin.engines.placement import Matches, Placer
-from betaalign_plugin.engines.relatedness import is_telling
+from betaalign_plugin.engines.placement import RELATED_BITS, Matches, Placer
+from betaalign_plugin.engines.relatedness import is_telling, vote_of
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.similarity import medoids
 from betaalign_plugin.engines.substitution import Floats, Ints
@@ -145,11 +145,11 @@ def _fullness(side: Merged) -> Floats:
 
 
 def _votes(voting: Draft, other: Draft, placer: Placer) -> tuple[Matches, bool]:
-    """For pairs of columns, the mean posterior of some rows' residues; and whether any of those rows is related."""
+    """For pairs of columns, the mean posterior of some rows' residues; and whether those rows are related."""
     pool = np.fromiter(voting.columns, np.intp)[:_POOL]
     distances, count = placer.similarity(pool, pool).distances, min(_VOTERS, _VOTERS_PER_ROW * len(other.columns))
     chosen = medoids(distances, count, np.ones(len(pool)))
-    votes, held, is_related = [], np.zeros(voting.width), False
+    votes, held, bits = [], np.zeros(voting.width), []
     for found in placer.place(other, pool[chosen]):
         own, (residues, columns, probabilities) = voting.columns[found.row], found.matches()
         weight = 1.0 if found.related else _UNPROVEN
@@ -157,9 +157,11 @@ def _votes(voting: Draft, other: Draft, placer: Placer) -> tuple[Matches, bool]:
             probabilities = 0 * probabilities
         votes.append((own[residues], columns, weight * probabilities))
         held[own] += weight
-        is_related |= found.related
+        bits.append(found.bits)
     mine, yours, masses = map(np.concatenate, zip(*votes, strict=True))
-    return Matches(mine[masses > 0], yours[masses > 0], (masses / held[mine])[masses > 0]), is_related
+    return Matches(mine[masses > 0], yours[masses > 0], (masses / held[mine])[masses > 0]), vote_of(
+        bits
+    ) >= RELATED_BITS
 
 
 def _interleaved(chain: Ints | Columns, *widths: int) -> list[Columns]:

@@ -50,6 +50,7 @@ struct Row {
         return row;
     }
 
+    // Without its embedding, which would be another.
     Row reversed() const {
         auto turned = [&](const auto& values) {
             std::decay_t<decltype(values)> result;
@@ -58,7 +59,7 @@ struct Row {
                 result.insert(result.end(), values.begin() + residue * size, values.begin() + (residue + 1) * size);
             return result;
         };
-        Row row{turned(codes), turned(profile), turned(embedding), {}};
+        Row row{turned(codes), turned(profile), {}, {}};
         for (auto cursor = breaks.rbegin(); cursor != breaks.rend(); ++cursor) row.breaks.push_back(length() - *cursor);
         return row;
     }

@@ -52,8 +52,7 @@ public:
     }
 
 private:
-    static constexpr float CLOSE_ODDS = 15;                                 // of a match against a mismatch
-    static constexpr double PLAIN_LOG_ODDS = 14, PLAIN_PER_RESIDUE = 0.25;  // more than composition can explain
+    static constexpr float CLOSE_ODDS = 15;  // of a match against a mismatch
 
     const Backbone& backbone;
     const std::vector<int> phases;
@@ -101,8 +100,7 @@ private:
         const Target target = backbone.target(kin, start, stop);
         Posterior posterior = posterior_of(hmm, row, target, model);
         // Backwards, a sequence keeps its composition and its repeats, and loses its homology.
-        if (kin.in_doubt && posterior.log_odds < PLAIN_LOG_ODDS + PLAIN_PER_RESIDUE * row.length())
-            posterior.log_odds -= posterior_of(hmm, row.reversed(), target, model).log_odds;
+        if (kin.in_doubt) posterior.log_odds -= posterior_of(hmm, row.reversed(), target, model).log_odds;
         std::vector<int> columns = decode(posterior.matches, row.length());
         if (fill_insertions(hmm, backbone, part, columns, posterior.matches) || seed)
             columns = decode(posterior.matches, row.length(), seed);
