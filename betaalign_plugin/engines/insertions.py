@@ -4,6 +4,7 @@ They may never have met: clades are merged without their insertions, and consist
 """
 
 from collections.abc import Container, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,9 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import DISTANCES, Ints, Substitution
 
 _RARE = 0.5  # of the rows
-_KMER_BITS, _KMERS = 14, 4  # a long insertion shares so many with its host
-_REACH = 24  # columns that are not rare, between two copies; gaps that can slide farther are left to `repeats.py`
+_REACH = 24  # columns that a guest and its host share between their copies; longer slides are left to `repeats.py`
+_SEARCHES = (14, _REACH), (32, np.inf)  # the bits of a k-mer, and the common columns within which it must recur
+_KMERS = 4  # that a long insertion shares with its host
 _FLANK = 8  # columns that two rows share, which hold them in place on either side
 _TABLE = DISTANCES.searchsorted([0.3])  # copies are taken to be so many substitutions per site apart
 _LEAST_BITS, _GAP_BITS = 8, 6  # with fewer, independent insertions in simulations begin to be joined
@@ -34,7 +36,7 @@ def with_shared_insertions(draft: Draft, rows: Sequence[Row], substitution: Subs
     changed: Container[int] = draft.columns
     for _ in range(_ROUNDS):
         moves = _Moves(draft, rows, substitution)
-        for guest, host, span in moves.candidates():
+        for guest, host, span in chain.from_iterable(moves.candidates(*search) for search in _SEARCHES):
             if guest in changed or host in changed:
                 moves.consider(guest, host, span)
         if not (changed := moves.keys):
@@ -54,12 +56,12 @@ class _Moves:
         self._certainty: dict[int, Singles] = {}
         self.keys: dict[int, Keys] = {}
 
-    def candidates(self) -> Iterator[tuple[int, int, list[int]]]:
+    def candidates(self, kmer_bits: int, reach: float) -> Iterator[tuple[int, int, list[int]]]:
         """Guests and hosts that share k-mers, each pair with the two columns of one."""
         draft, bits = self._draft, np.log2(len(self._substitution.frequencies))
-        kmers, owners = self._kmers(int(np.ceil(_KMER_BITS / bits)))
+        kmers, owners = self._kmers(int(np.ceil(kmer_bits / bits)))
         rare = self._depth < _RARE * len(draft.columns)
-        deepest = _deepest_alike(kmers, self._depth, (~rare).cumsum())
+        deepest = _deepest_alike(kmers, self._depth, (~rare).cumsum(), reach)
         is_copy = rare & (deepest != np.arange(draft.width))
         for batch in draft.batches():
             firsts, lengths = runs_of(rare[batch.columns], batch.starts)
@@ -89,6 +91,8 @@ class _Moves:
         own, theirs = self._draft.columns[guest], self._draft.columns[host]
         shared = own[theirs.take(theirs.searchsorted(own), mode="clip") == own]
         before, after = shared.searchsorted(span[0]) - _FLANK, shared.searchsorted(span[1]) + _FLANK
+        if after - before > _REACH + 2 * _FLANK:
+            return
         bounds = np.array(
             [shared[before] if before >= 0 else 0, shared[after] if after < len(shared) else self._stride]
         )
@@ -138,10 +142,10 @@ class _Moves:
         return Draft(columns, confidence, self._draft.certainty | self._certainty).only(columns)[0]
 
 
-def _deepest_alike(kmers: Ints, depth: Ints, positions: Ints) -> Ints:
+def _deepest_alike(kmers: Ints, depth: Ints, positions: Ints, reach: float) -> Ints:
     """For each column, the deepest nearby one with the same k-mer, which may be itself."""
     order = kmers.argsort(kind="stable")
-    begins = (np.diff(kmers[order], prepend=-1) != 0) | (np.diff(positions[order], prepend=0) > _REACH)
+    begins = (np.diff(kmers[order], prepend=-1) != 0) | (np.diff(positions[order], prepend=0) > reach)
     best = np.maximum.reduceat(depth[order] * len(order) + order, np.flatnonzero(begins)) % len(order)
     deepest = np.empty_like(order)
     deepest[order] = best[begins.cumsum() - 1]

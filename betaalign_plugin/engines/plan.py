@@ -14,7 +14,7 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
 from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
 from betaalign_plugin.engines.substitution import Floats, Ints
-from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered
+from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered, are_tight
 from betaalign_plugin.immutable import immutable
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
@@ -152,7 +152,8 @@ def _is_saturated(rows: Ints, similarity: Similarity) -> bool:
     """Nucleotides with no likeness between most pairs, but of so even a length that they can have had few indels."""
     short, long = np.percentile(similarity.lengths[rows], [25, 75])
     is_even = _SATURATED_LENGTHS[0] <= short and long <= min(_EVEN * short, _SATURATED_LENGTHS[1])
-    return bool(similarity.states == 4 and is_even and _typical_strength(rows, similarity, 0.5) < 1)
+    is_remote = similarity.states == 4 and is_even and _typical_strength(rows, similarity, 0.5) < 1
+    return bool(is_remote and not are_tight(rows, similarity))
 
 
 def _typical_strength(rows: Ints, similarity: Similarity, quantile: float) -> float:

@@ -27,6 +27,7 @@ _CLOSE = 0.12  # substitutions per site; farther apart, k-mers give a worse tree
 Band = tuple[int, int]  # as `_kernel.local_scores` takes it
 _NO_BAND, _BAND_SAMPLE, _BANDED_RESIDUES = (2**31 - 1, 0), 12, 10_000
 _BAND_ERROR = 0.02  # by which a band may lengthen the distances
+_LEAST_LINKS = 0.02  # of the pairs between two clusters
 STRONG = 3  # a strength that leaves no doubt
 
 
@@ -116,10 +117,7 @@ class Similarity:
         labels, waiting = np.arange(len(rows)), self._hashes[rows].argsort(kind="stable")
         while len(waiting) > 1:
             sample, others = waiting[:SAMPLE], waiting[SAMPLE:]
-            linked = (self(rows[sample], rows[sample]).strength >= 1) | np.eye(len(sample), dtype=bool)
-            for _ in range(len(sample).bit_length()):
-                linked = linked @ linked
-            labels[sample] = sample[linked.argmax(axis=1)]
+            labels[sample] = sample[_linked(self(rows[sample], rows[sample]).strength).argmax(axis=1)]
             if not len(others):
                 break
             strength = np.zeros((len(others), len(sample)), np.float32)
@@ -211,6 +209,20 @@ class Similarity:
 
     def _of(self, rows: Ints) -> list[Codes]:
         return [self.sequences[row] for row in rows.tolist()]
+
+
+def _linked(strength: Table) -> NDArray[np.bool_]:
+    """Which sequences a chain of likenesses links. Between two large clusters, a few weak ones are there by chance."""
+
+    def closure(links: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        links |= np.eye(len(links), dtype=bool)
+        for _ in range(len(links).bit_length()):
+            links = links @ links
+        return links
+
+    clustered = closure(strength >= STRONG)
+    means = clustered / clustered.sum(axis=1, keepdims=True)
+    return closure(clustered | (means @ (strength >= 1) @ means.T >= _LEAST_LINKS))
 
 
 def _kmer_sampling(lengths: Ints, of_bases: bool, kmers: int) -> tuple[float, int, int]:

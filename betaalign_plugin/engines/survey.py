@@ -46,7 +46,8 @@ class Survey:
         groups[covers] = similarity.groups(np.flatnonzero(covers))
         family = np.flatnonzero(groups == 0)
         is_small = len(family) < max(_FAMILY_SHARE * covers.sum(), min(2, covers.sum()))
-        if is_small and not _are_several_families(np.flatnonzero(covers), groups[covers], similarity):
+        grouped = np.bincount(groups[covers])[groups[covers]] >= FEWEST_IN_FAMILY
+        if is_small and not (grouped.mean() >= _GROUPED and are_tight(np.flatnonzero(covers), similarity)):
             family = family[:0]
         unbroken = np.array([not row.breaks for row in rows])
         return cls(similarity, full_length, covers, unbroken, is_staggered, groups, family)
@@ -95,10 +96,8 @@ def are_scattered(short: Ints, longer: Ints, similarity: Similarity) -> bool:
     return bool(with_short.shared[others].sum() / max(len(short) - 1, 1) <= _SCATTERED * typical.sum())
 
 
-def _are_several_families(rows: Ints, groups: Ints, similarity: Similarity) -> bool:
-    """Whether nearly all fall into tight groups. In one remote family, likeness fades by degrees."""
-    if (np.bincount(groups)[groups] >= FEWEST_IN_FAMILY).mean() < _GROUPED:
-        return False
+def are_tight(rows: Ints, similarity: Similarity) -> bool:
+    """Whether those that are alike at all are mostly close. In one remote family, likeness fades by degrees."""
     sample = similarity.shuffled(rows)[:SAMPLE]
     _, distances, strength = similarity(sample, sample)
     alike = np.triu(strength >= 1, 1)
