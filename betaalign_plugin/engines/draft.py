@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
+from betaalign_plugin.alignment.blocks import LIKELY_SHARED
 from betaalign_plugin.alignment.confidence import Singles, batches_of, certainty_from
 from betaalign_plugin.engines.rows import Decoded, Row
 from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.immutable import immutable
 
 Columns = NDArray[np.int32]
+Keys = NDArray[np.int64]
 INSERTED = -1  # in place of a column
 _MINOR = 0.2  # of the rows that reach a column
 
@@ -104,6 +106,20 @@ class Draft:
         confidence[moved] = self.confidence
         columns = {row: moved.take(own) for row, own in self.columns.items()}
         return Draft(columns, confidence, dict(self.certainty), moved[self.given]), moved, starts
+
+    def keys(self, columns: NDArray[np.integer], labels: NDArray[np.integer] | int = -1) -> Keys:
+        """Each names a column; or, with the number of any column as its label, a new one after it."""
+        return np.asarray(columns * np.int64(self.width + 1) + labels + 1)
+
+    def with_keys(self, keys: dict[int, Keys]) -> "Draft":
+        """With some rows in other columns, and without the columns that are then empty."""
+        old = self.keys(np.arange(self.width))
+        every = np.unique(np.concatenate([old, *keys.values()]))
+        places, confidence = every.searchsorted(old).astype(np.int32), np.full(len(every), LIKELY_SHARED)
+        confidence[places] = self.confidence
+        columns = {row: places.take(own) for row, own in self.columns.items()}
+        columns |= {row: every.searchsorted(own).astype(np.int32) for row, own in keys.items()}
+        return Draft(columns, confidence, self.certainty).only(columns)[0]
 
     def beside(self, others: Iterable["Draft"]) -> "Draft":
         columns, confidences, width = dict(self.columns), [self.confidence], self.width

@@ -5,11 +5,11 @@ places, and would then confirm that error when the two profiles meet.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.embeddings.profiles import STATES, Homologues
+from betaalign_plugin.engines.gapless import best_stretches
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.similarity import STRONG
 from betaalign_plugin.engines.substitution import DISTANCES
@@ -31,16 +31,8 @@ def enriched(placer: Placer, draft: Draft) -> list[Table]:
     def features(row: int, distances: Table, strength: Table) -> Table:
         closest, codes = distances.argsort(kind="stable")[: _MOST_RELATIVES + 1], placer.rows[row].codes
         relatives = closest[(pool[closest] != row) & (strength[closest] >= STRONG)]
-        seen = _best_stretches(scores[codes, homologues.table[np.ix_(relatives, columns[row])]])
+        seen = best_stretches(scores[codes, homologues.table[np.ix_(relatives, columns[row])]])
         return homologues.features(codes, columns[row], relatives, _KINSHIP, seen)
 
     _, distances, strength = placer.similarity(rows, pool)
     return list(map(features, rows.tolist(), distances, strength))
-
-
-def _best_stretches(scores: Table) -> NDArray[np.bool_]:
-    """Of each row, the one with the greatest sum, as in a local alignment."""
-    sums, places = np.pad(scores.cumsum(axis=1), ((0, 0), (1, 0))), np.arange(scores.shape[1] + 1)
-    stops = (sums - np.minimum.accumulate(sums, axis=1)).argmax(axis=1, keepdims=True)
-    starts = np.where(places <= stops, sums, np.inf).argmin(axis=1, keepdims=True)
-    return np.asarray((starts <= places[:-1]) & (places[:-1] < stops))

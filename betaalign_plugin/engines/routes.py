@@ -16,7 +16,7 @@ from betaalign_plugin.engines.draft import Draft
 from betaalign_plugin.engines.embeddings.embedder import Embedder
 from betaalign_plugin.engines.growth import with_placed
 from betaalign_plugin.engines.guide_tree import GuideTree, build_tree, linkage_tree
-from betaalign_plugin.engines.insertions import with_shared_insertions
+from betaalign_plugin.engines.joining import with_copies_joined
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.plan import Route, make_plan
 from betaalign_plugin.engines.progressive import align_clades
@@ -175,7 +175,7 @@ class Job:
         rows = self.plan.backbone
         draft = Draft.of(rows.tolist(), backbone).among(self._similarity.shuffled(rows).tolist())
         if self.plan.route in (Route.CLADES, Route.REPRESENTATIVES, Route.STRUCTURE):
-            return with_shared_insertions(draft, self.rows, self._placer.substitution)
+            return with_copies_joined(draft, self.rows, self._placer.substitution)
         return draft
 
     def _foreign(self, relatedness: Relatedness, draft: Draft) -> Iterable[Draft]:

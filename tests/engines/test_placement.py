@@ -217,3 +217,10 @@ def test_tiled_amplicons_are_laid_end_to_end(aligned, letters, mutated, overlap)
     genome, starts = letters(4000), [tile * (500 - overlap) for tile in range(8)] * 20
     columns = aligned([mutated(genome[start : start + 500], 0.03) for start in starts]).layout.columns
     assert [int(own[250]) - 250 for own in columns] == starts
+
+
+def test_two_families_of_one_size_are_no_saturated_one(letters, mutated):
+    roots = [letters(540), letters(540)]
+    roots[1] = roots[1][:200] + roots[0][100:112] + roots[1][212:]
+    result, (warning,) = outcome([mutated(root, 0.12) for root in roots for _ in range(30)])
+    assert "two families; these 30" in warning and result.route == "clades+placement"

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from betaalign_plugin.alignment import Layout
 from betaalign_plugin.alphabet import NUCLEOTIDE, PROTEIN
 from betaalign_plugin.engines.draft import Draft
-from betaalign_plugin.engines.insertions import with_shared_insertions
+from betaalign_plugin.engines.joining import with_copies_joined
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.engines.rows import Decoded, Row
 
@@ -15,7 +17,7 @@ def joined(texts):
     layout = Layout.of(np.array([[letter != "-" for letter in text] for text in texts]))
     rows = [Row(NUCLEOTIDE.encode(text.replace("-", ""))) for text in texts]
     draft = Draft.of(range(len(rows)), Decoded.sure(layout))
-    draft = with_shared_insertions(draft, rows, load_model("nucleotide").substitution)
+    draft = with_copies_joined(draft, rows, load_model("nucleotide").substitution)
     table = np.full((len(texts), draft.width), "-")
     for row, columns in draft.columns.items():
         table[row, columns] = list(texts[row].replace("-", ""))
@@ -67,3 +69,25 @@ def test_a_long_stretch_that_two_rows_hold_apart_joins_the_rest(letters):
     stretch, gap = letters(700), "-" * 700
     rows, _ = joined([START + stretch + gap + END] * 2 + [START + gap + stretch + END] * 10)
     assert rows == [START + stretch + END] * 12
+
+
+def test_two_exons_change_places_once_a_row_has_both(letters):
+    first, second, gap = letters(80), letters(90), "-" * 80
+    texts = [gap + second + gap] * 5 + [gap + "-" * 90 + first] * 4 + [first + second + gap] * 2
+    rows, _ = joined([START + text + END for text in texts])
+    assert rows[5].index(first[:70]) == rows[-1].index(first[:70]) < rows[0].index(second[10:80])
+    assert rows[0].index(second[10:80]) == rows[-1].index(second[10:80])
+
+
+@given(st.data())
+@settings(derandomize=True, deadline=None, database=None, max_examples=60)
+def test_any_blocks_in_any_places_stay_a_valid_alignment(data):
+    rng = np.random.default_rng(0)
+    blocks = ["".join(rng.choice(list("ACGT"), size)) for size in (5, 12, 40, 60, 70)]
+    order = data.draw(st.lists(st.sampled_from(blocks), min_size=2, max_size=8))
+    held = data.draw(st.lists(st.sets(st.integers(0, len(order) - 1), min_size=1), min_size=2, max_size=12))
+    places = sorted(set().union(*held))
+    texts = ["".join(order[place] if place in own else "-" * len(order[place]) for place in places) for own in held]
+    rows, confidence = joined(texts)
+    assert [row.replace("-", "") for row in rows] == [text.replace("-", "") for text in texts]
+    assert all(set(column) != {"-"} for column in zip(*rows, strict=True)) and confidence.min() > 0
