@@ -28,7 +28,7 @@ _PAIRS = np.array(
 _OWN_WEIGHTS = np.where(_PAIRS > 0, np.exp(_PAIRS), 0.02)[:4, :4]
 _FEWEST_COLUMNS, _GLANCE_COLUMNS, _GLANCE_SPAN = 30, 300, 150
 _SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated families
-_SURPRISE_PER_COLUMN = 0.02  # long random families spread more, and long RNA has more to show
+_SURPRISE_PER_COLUMN = 1 / 60  # long DNA has conserved regions too, and long RNA has more to show
 _PERIOD, _CODE = 64, 16
 FEATURES = 27 + _CODE
 # Columns near each other have unrelated codes, so two residues' partners have like codes if they share a column.

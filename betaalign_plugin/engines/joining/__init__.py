@@ -13,21 +13,25 @@ from betaalign_plugin.engines.joining.reordering import swapped
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Substitution
 
-_ROUNDS = 16  # a host may itself have moved, and a swap takes a round
+_ROUNDS, _MOST_ROUNDS = 6, 20  # a host may itself have moved, and each swap starts the count again
 
 
 def with_copies_joined(draft: Draft, rows: Sequence[Row], substitution: Substitution) -> Draft:
     changed: Container[int] = draft.columns
-    has_swapped = False
-    for _ in range(_ROUNDS):
+    last_swap, served = -2, set[int]()
+    for number in range(_MOST_ROUNDS):
         moves = Moves(draft, rows, substitution)
         for copy in find_copies(draft, moves.depth.copy(), moves.consensus, len(substitution.frequencies)):
             if copy.guest in changed or copy.host in changed:
                 moves.consider(copy)
-        swaps = (swapped(draft, *blocks) for blocks in moves.obstacles if not has_swapped)
-        has_swapped = bool(reordered := next(filter(None, swaps), None))
-        if not (reordered or moves.keys):
+        # The round after a swap makes the moves that it has cleared the way for.
+        waiting = [guest for guest in moves.obstacles if guest not in served and number > last_swap + 1]
+        swaps = ((guest, reordered) for guest in waiting if (reordered := swapped(draft, *moves.obstacles[guest])))
+        if swap := next(swaps, None):
+            served.add(swap[0])
+            draft, changed, last_swap = swap[1], draft.columns, number
+        elif moves.keys and number <= last_swap + _ROUNDS:
+            draft, changed = moves.done(), moves.keys.keys() | moves.obstacles.keys()
+        else:
             break
-        draft = reordered or moves.done()
-        changed = draft.columns if moves.obstacles else moves.keys
     return draft

@@ -14,8 +14,9 @@ from betaalign_plugin.engines.substitution import Ints
 LEAST_BITS = 8  # that a copy holds; with fewer, independent insertions in simulations begin to be joined
 REACH = 24  # columns that a guest and its host share between their copies; longer slides are left to `repeats.py`
 _RARE = 0.5  # of the rows
-_SEARCHES = (14, REACH), (32, math.inf)  # the bits of a k-mer, and the common columns within which it must recur
-_KMERS = 4  # that a long copy shares with its host
+# The bits of a k-mer, the common columns within which it must recur, and the most k-mers that are asked of a copy.
+_SEARCHES = (14, REACH, math.inf), (32, math.inf, 4)
+_RESIDUES_PER_KMER = 12
 
 
 class Copy(NamedTuple):
@@ -27,8 +28,8 @@ class Copy(NamedTuple):
 
 def find_copies(draft: Draft, depth: Ints, consensus: Codes, states: int) -> Iterator[Copy]:
     rare, bits = depth <= _RARE * len(draft.columns), math.log2(states)
-    around, owners = _surroundings(draft, math.ceil(max(size for size, _ in _SEARCHES) / bits))
-    for kmer_bits, reach in _SEARCHES:
+    around, owners = _surroundings(draft, math.ceil(max(size for size, *_ in _SEARCHES) / bits))
+    for kmer_bits, reach, most in _SEARCHES:
         k = math.ceil(kmer_bits / bits)
         first = around.shape[1] // 2 - k // 2
         kmers = consensus[around[:, first : first + k]] @ (int(consensus.max()) + 1) ** np.arange(k)
@@ -41,11 +42,13 @@ def find_copies(draft: Draft, depth: Ints, consensus: Codes, states: int) -> Ite
             pairs = runs * (owners.max() + 1) + owners[deepest[batch.columns[hits]]]
             _, examples, votes = np.unique(pairs, return_index=True, return_counts=True)
             length = lengths[runs[examples]]
-            is_enough = (length * bits >= LEAST_BITS) & (votes >= np.minimum(length // 3, _KMERS))
+            is_enough = (length * bits >= LEAST_BITS) & (votes >= np.minimum(length / _RESIDUES_PER_KMER, most))
             chosen = examples[is_enough][np.argsort(-votes[is_enough], kind="stable")]
             own = batch.columns[hits[chosen]]
-            table = [batch.owners(hits[chosen]), owners[deepest[own]], lengths[runs[chosen]], own, deepest[own]]
-            for guest, host, size, *span in np.transpose(table).tolist():
+            table = np.column_stack(
+                [batch.owners(hits[chosen]), owners[deepest[own]], lengths[runs[chosen]], own, deepest[own]]
+            )
+            for guest, host, size, *span in table.tolist():
                 yield Copy(batch.rows[guest], host, sorted(span), size)
 
 

@@ -34,7 +34,7 @@ class Moves:
         counts = draft.counts(rows, len(substitution.shares))
         self.depth, self.consensus = counts.sum(axis=1), counts.argmax(axis=1).astype(np.uint8)
         self.keys: dict[int, Keys] = {}
-        self.obstacles: list[list[Columns]] = []  # two blocks, whose order keeps a guest from moving
+        self.obstacles: dict[int, list[Columns]] = {}  # two blocks, whose order keeps a guest from moving
         self._confidence, self._certainty = draft.confidence.copy(), dict[int, Singles]()
 
     def consider(self, copy: Copy) -> None:
@@ -50,7 +50,8 @@ class Moves:
         given, (found, is_sure) = np.where(np.isin(old, target), target.searchsorted(old), -1), self._aligned(pair)
         moving = (found >= 0) & (found != given)
         left, reached = old[moving], target[found[moving]]
-        is_deeper = 2 * (self.depth[reached] >= self.depth[left]).sum() > len(left)
+        # By logarithms, so that one full column does not outweigh a long copy, and no moves go round in a circle.
+        is_deeper = np.log(self.depth[reached] + 1).sum() > np.log(self.depth[left]).sum()
         if not (is_deeper and self._is_better(pair, found, np.where(found >= 0, given, -1))):
             return
         wanted = np.where(found >= 0, target[found], old)
@@ -59,7 +60,9 @@ class Moves:
         if (partners[new < 0] - 1).sum() > _DISPLACED * partners[moving].sum() + BLOCK * np.median(partners[moving]):
             low, high = sorted(map(np.median, (left, reached)))
             if len(in_the_way := old[(found < 0) & (low < old) & (old < high)]):
-                self.obstacles.append(sorted([in_the_way, reached], key=np.median))
+                self.obstacles[guest] = sorted([in_the_way, reached], key=np.median)
+            return
+        if not (moving & (new >= 0)).any():
             return
         for columns, change in ((left, -1), (reached, 1)):
             self.depth[columns] += change
