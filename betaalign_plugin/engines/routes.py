@@ -175,7 +175,7 @@ class Job:
         rows = self.plan.backbone
         draft = Draft.of(rows.tolist(), backbone).among(self._similarity.shuffled(rows).tolist())
         if self.plan.route in (Route.CLADES, Route.REPRESENTATIVES, Route.STRUCTURE):
-            return with_copies_joined(draft, self.rows, self._placer.substitution)
+            return with_copies_joined(draft, self.rows, self._placer.substitution, self.plan.embeds)
         return draft
 
     def _foreign(self, relatedness: Relatedness, draft: Draft) -> Iterable[Draft]:

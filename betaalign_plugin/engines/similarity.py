@@ -236,11 +236,8 @@ def _kmer_sampling(lengths: Ints, of_bases: bool, kmers: int) -> tuple[float, in
 def medoids(distances: Table, count: int, merits: NDArray[np.floating]) -> Ints:
     """Greedily, those that bring the others nearest to one that is chosen. Each one's gain is scaled by its merit."""
     nearest, merits, chosen = np.full(len(distances), distances.max()), merits.copy(), []
-    gains = (nearest - distances).sum(axis=1, dtype=float)
     for _ in range(min(count, len(distances))):
-        chosen.append(best := int(((gains + 1e-3) * merits).argmax()))
-        closer = np.flatnonzero(distances[best] < nearest)
-        before, after = nearest[closer], distances[best, closer]
-        gains -= (before - distances[:, closer].clip(after, before)).sum(axis=1, dtype=float)
-        nearest[closer], merits[best] = after, -1
+        best = int(((np.maximum(nearest - distances, 0).sum(axis=1) + 1e-6) * merits).argmax())
+        chosen.append(best)
+        nearest, merits[best] = np.minimum(nearest, distances[best]), -1
     return np.array(chosen)

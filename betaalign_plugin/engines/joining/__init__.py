@@ -7,7 +7,7 @@ guest is a row with such a copy, and its host one that has the same where more r
 from collections.abc import Container, Sequence
 
 from betaalign_plugin.engines.draft import Draft
-from betaalign_plugin.engines.joining.copies import find_copies
+from betaalign_plugin.engines.joining.copies import FAR, NEAR, find_copies
 from betaalign_plugin.engines.joining.moves import Moves
 from betaalign_plugin.engines.joining.reordering import swapped
 from betaalign_plugin.engines.rows import Row
@@ -16,12 +16,14 @@ from betaalign_plugin.engines.substitution import Substitution
 _ROUNDS, _MOST_ROUNDS = 6, 20  # a host may itself have moved, and each swap starts the count again
 
 
-def with_copies_joined(draft: Draft, rows: Sequence[Row], substitution: Substitution) -> Draft:
+def with_copies_joined(draft: Draft, rows: Sequence[Row], substitution: Substitution, is_remote: bool = False) -> Draft:
+    """Among remote proteins, consistency has weighed all but long exact copies better than this can."""
+    states, searches = len(substitution.frequencies), [FAR] if is_remote else [NEAR, FAR]
     changed: Container[int] = draft.columns
     last_swap, served = -2, set[int]()
     for number in range(_MOST_ROUNDS):
         moves = Moves(draft, rows, substitution)
-        for copy in find_copies(draft, moves.depth.copy(), moves.consensus, len(substitution.frequencies)):
+        for copy in find_copies(draft, moves.depth.copy(), moves.consensus, states, searches):
             if copy.guest in changed or copy.host in changed:
                 moves.consider(copy)
         # The round after a swap makes the moves that it has cleared the way for.

@@ -1,7 +1,7 @@
 """Find the stretches in rare columns whose k-mers recur in fuller ones."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +14,16 @@ from betaalign_plugin.engines.substitution import Ints
 LEAST_BITS = 8  # that a copy holds; with fewer, independent insertions in simulations begin to be joined
 REACH = 24  # columns that a guest and its host share between their copies; longer slides are left to `repeats.py`
 _RARE = 0.5  # of the rows
-# The bits of a k-mer, the common columns within which it must recur, and the most k-mers that are asked of a copy.
-_SEARCHES = (14, REACH, math.inf), (32, math.inf, 4)
 _RESIDUES_PER_KMER = 12
+
+
+class Search(NamedTuple):
+    bits: int  # of a k-mer
+    reach: float  # the common columns within which it must recur
+    most_kmers: float  # that are asked of a copy, however long
+
+
+NEAR, FAR = Search(14, REACH, math.inf), Search(32, math.inf, 4)
 
 
 class Copy(NamedTuple):
@@ -26,10 +33,10 @@ class Copy(NamedTuple):
     length: int  # of the guest's stretch
 
 
-def find_copies(draft: Draft, depth: Ints, consensus: Codes, states: int) -> Iterator[Copy]:
+def find_copies(draft: Draft, depth: Ints, consensus: Codes, states: int, searches: Sequence[Search]) -> Iterator[Copy]:
     rare, bits = depth <= _RARE * len(draft.columns), math.log2(states)
-    around, owners = _surroundings(draft, math.ceil(max(size for size, *_ in _SEARCHES) / bits))
-    for kmer_bits, reach, most in _SEARCHES:
+    around, owners = _surroundings(draft, math.ceil(max(searches).bits / bits))
+    for kmer_bits, reach, most in searches:
         k = math.ceil(kmer_bits / bits)
         first = around.shape[1] // 2 - k // 2
         kmers = consensus[around[:, first : first + k]] @ (int(consensus.max()) + 1) ** np.arange(k)
