@@ -20,11 +20,7 @@ from betaalign_plugin.engines.joining import with_copies_joined
 from betaalign_plugin.engines.placement import Placer
 from betaalign_plugin.engines.plan import Route, make_plan
 from betaalign_plugin.engines.progressive import align_clades
-from betaalign_plugin.engines.relatedness import (
-    Relatedness,
-    relatedness_of,
-    split_by,
-)
+from betaalign_plugin.engines.relatedness import Relatedness, relatedness_of, split_by
 from betaalign_plugin.engines.repeats import with_nested_gaps
 from betaalign_plugin.engines.residues import with_context
 from betaalign_plugin.engines.rows import Decoded, Row, distinct_rows
