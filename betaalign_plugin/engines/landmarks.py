@@ -5,11 +5,13 @@ from numpy.typing import NDArray
 
 from betaalign_plugin import _kernel
 from betaalign_plugin.engines.decoder.search import Decoder
+from betaalign_plugin.engines.pairwise import sure_partners
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Ints
 
 _WINDOW = 1200  # residues of each row that are aligned at once where anchors fail
 _FLANK = 12  # residues of the anchors on either side, which tie down the ends of what lies between
+_DISTANCE = 0.4  # in substitutions per site, of what lies between two anchors
 _LOOSE = 150
 _SLIP = 6  # residues by which two stretches may differ, and still be told to run side by side
 
@@ -42,9 +44,10 @@ def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[I
             )
         elif sizes.max() > 100 or abs(sizes[0] - sizes[1]) > _SLIP:
             start, stop = np.maximum(start - _FLANK, 0), stop + _FLANK
-            found = _without_anchors(
-                row[start[1] : stop[1]], centre[start[0] : stop[0]], wanted[inside] - start[0], decoder
-            )
+            pair = centre.codes[start[0] : stop[0]], row.codes[start[1] : stop[1]]
+            partners = np.append(sure_partners(pair, decoder.models[0].substitution, _DISTANCE), len(pair[1]))
+            matched = np.flatnonzero(partners >= 0)
+            found = np.interp(wanted[inside] - start[0], matched, partners[matched]).astype(np.intp)
         else:
             continue
         cursors[inside] = start[1] + found

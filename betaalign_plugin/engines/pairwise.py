@@ -31,6 +31,7 @@ _LEAST_GAP_WEIGHT = 1e-7
 _REDUNDANCY = 2  # rows share their weight, less by e to this power for each mean distance between them
 # A star alignment bands the pairs of rows from this length on, around the residues that it is this sure of.
 _SHORTEST_GUIDED, _GUIDING = 70, 0.95
+LIKELY = 0.501  # the least posterior at which two matches cannot conflict
 
 
 class Traits(NamedTuple):
@@ -188,6 +189,13 @@ def usual_gap_weights(distances: NDArray[np.floating]) -> Floats:
     """Pairs by four, for a family whose own rates are not known."""
     rates = np.minimum(np.outer(distances, _USUAL_INDEL_RATES), _HIGHEST_GAP_RATE)
     return np.asarray(np.column_stack([rates, _huge_rates(rates), np.full(len(rates), _USUAL_END_RATE)]) * _CLOSING)
+
+
+def sure_partners(pair: Sequence[Codes], general: Substitution, distance: float, least: float = LIKELY) -> Ints:
+    """For each residue of the first, its partner in the second if that is so probable, or -1. Nothing is fitted."""
+    table, profiles = DISTANCES.searchsorted([distance]), [general.shares[codes] for codes in pair]
+    hmm = _kernel.PairHmms(pair, profiles, general.odds[table], [0], usual_gap_weights(DISTANCES[table]))
+    return hmm.guides_through(1, least, 1)[0].astype(np.intp)
 
 
 def _gap_rates(gaps: NDArray[np.float32], sites: Floats, distances: Floats, tree: Ints) -> tuple[Floats, Floats]:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from betaalign_plugin import _kernel
 from betaalign_plugin.alignment.blocks import LIKELY_SHARED
 from betaalign_plugin.alignment.confidence import Singles
 from betaalign_plugin.alphabet import Codes
@@ -13,13 +12,13 @@ from betaalign_plugin.engines.draft import Columns, Draft, Keys
 from betaalign_plugin.engines.gapless import best_stretches
 from betaalign_plugin.engines.joining.copies import LEAST_BITS, REACH, Copy
 from betaalign_plugin.engines.joining.reordering import BLOCK, keys_of, rising
-from betaalign_plugin.engines.pairwise import usual_gap_weights
+from betaalign_plugin.engines.pairwise import LIKELY, sure_partners
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import DISTANCES, Floats, Ints, Substitution
 
 _FLANK = 8  # columns that two rows share, which hold them in place on either side
-_TABLE = DISTANCES.searchsorted([0.3])  # copies are taken to be so many substitutions per site apart
-_LIKELY, _SURE = 0.501, 0.9
+_DISTANCE = 0.3  # between copies, in substitutions per site
+_SURE = 0.9
 _GAP_BITS, _BITS_PER_RESIDUE = 6, 0.5  # the second is more than an alignment wrings from unrelated residues
 _DISPLACED = 0.2  # pairs that a move may break, for each that it makes
 
@@ -78,12 +77,10 @@ class Moves:
 
     def _aligned(self, pair: Pair) -> tuple[Ints, NDArray[np.bool_]]:
         """Each of the guest's residues' partner, or -1; and whether that is sure."""
-        odds, profiles = self._substitution.odds[_TABLE], [self._substitution.shares[codes] for codes in pair]
-        hmm = _kernel.PairHmms(pair, profiles, odds, [0], usual_gap_weights(DISTANCES[_TABLE]))
-        likely, sure = (hmm.guides_through(1, least, 1)[0] for least in (_LIKELY, _SURE))
+        likely, sure = (sure_partners(pair, self._substitution, _DISTANCE, least) for least in (LIKELY, _SURE))
         bits, gap_costs = self._scores(pair, likely)
         (is_kept,) = best_stretches((bits - gap_costs)[None])  # what lies beyond the copies may be unrelated
-        return np.where(is_kept, likely, -1).astype(np.intp), (sure >= 0) | ~is_kept
+        return np.where(is_kept, likely, -1), (sure >= 0) | ~is_kept
 
     def _is_better(self, pair: Pair, found: Ints, given: Ints) -> bool:
         (bits, gaps), (given_bits, given_gaps) = (self._scores(pair, each).sum(axis=1) for each in (found, given))
@@ -94,7 +91,9 @@ class Moves:
     def _scores(self, pair: Pair, partners: NDArray[np.integer]) -> Floats:
         """For each of the guest's residues, the bits of its match and the cost of the gaps before it."""
         mine, table = np.flatnonzero(partners >= 0), np.zeros((2, len(partners)))
-        table[0, mine] = np.log2(self._substitution.odds[_TABLE, pair[0][mine], pair[1][partners[mine]]])
+        table[0, mine] = np.log2(
+            self._substitution.odds[DISTANCES.searchsorted(_DISTANCE), pair[0][mine], pair[1][partners[mine]]]
+        )
         table[1, mine[1:]] = _GAP_BITS * (np.diff([mine, partners[mine]]) > 1).sum(axis=0)
         return table
 
