@@ -1,15 +1,20 @@
 """Give related insertions the same columns, and unrelated ones their own."""
 
 import math
-from collections.abc import Callable, Sequence
-from statistics import median
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import AnyStr
 
 import numpy as np
 
 from betaalign_plugin.alignment import Layout
+from betaalign_plugin.alignment.blocks import Block, Census, Kind
 from betaalign_plugin.engines.draft import INSERTED, Columns
+from betaalign_plugin.engines.joining.copies import REACH
 
 _CHANCE = 0.05  # that two strangers of the usual length share a k-mer
+_MOST_CHANGED = 2  # residues that an insertion's slide may replace in the reference's columns
 
 
 def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]], Layout]) -> Layout:
@@ -22,10 +27,46 @@ def side_by_side(texts: Sequence[str], states: int, align: Callable[[list[str]],
     return Layout([columns[text] for text in texts], width)
 
 
-def _groups(texts: Sequence[str], states: int) -> list[list[str]]:
+def common_slots(census: Census, states: int) -> dict[Kind, int]:
+    """For long insertions, the slot nearby where more rows have a related one.
+
+    A substitution at an insertion's edge makes another place look as good, to a row that is placed by itself.
+    """
+    kinds = sorted((slot, text) for slot, text in census.kinds if isinstance(text, bytes))
+    positions, moves = census.given.cumsum()[[slot for slot, _ in kinds]], dict[Kind, int]()
+    for start, stop in pairwise([0, *np.flatnonzero(np.diff(positions) > REACH) + 1, len(kinds)]):
+        if start == stop or kinds[start][0] == kinds[stop - 1][0]:
+            continue
+        slots_of = defaultdict(list)
+        for slot, text in kinds[start:stop]:
+            slots_of[text].append(slot)
+        for group in _groups(list(slots_of), states):
+            related, votes = [(slot, text) for text in group for slot in slots_of[text]], Counter[int]()
+            for kind in related:
+                votes[kind[0]] += census.kinds[kind]
+            common = max(sorted(votes), key=votes.__getitem__)
+            moves |= {kind: common for kind in related if kind[0] != common}
+    return moves
+
+
+def slide_insertions(block: Block, moves: Mapping[Kind, int]) -> None:
+    """In the answer, where the residues that an insertion passes read much as those that take their columns."""
+    firsts, lengths = block.insertions(0)
+    starts, letters = block.starts, block.letters | 32  # in one case
+    for first, length, kind in zip(firsts, lengths, list(block.kinds(0, firsts, lengths)), strict=True):
+        if kind in moves:
+            row = slice(*starts[starts.searchsorted(first, "right") - 1 :][:2])
+            old, new = block.slots[0, row], block.slots[0, row].copy()
+            new[first - row.start :][:length] = moves[kind]
+            new.sort()
+            if (letters[row][old & 1 == 1] != letters[row][new & 1 == 1]).sum() <= _MOST_CHANGED:
+                old[:] = new
+
+
+def _groups(texts: Sequence[AnyStr], states: int) -> list[list[AnyStr]]:
     """From the longest down, each joins a group with whose first it shares a k-mer, or starts one."""
-    size = math.ceil(math.log(median(map(len, texts)) ** 2 / _CHANCE, states))
-    groups, group_of = list[list[str]](), dict[str, list[str]]()
+    size = math.ceil(math.log(sorted(map(len, texts))[len(texts) // 2] ** 2 / _CHANCE, states))
+    groups, group_of = list[list[AnyStr]](), dict[AnyStr, list[AnyStr]]()
     for text in sorted(texts, key=len, reverse=True):
         kmers = [text[start : start + size] for start in range(len(text) - size + 1)]
         if not (group := next(filter(None, map(group_of.get, kmers)), None)):

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from betaalign_plugin.adding.chunks import Chunk
-from betaalign_plugin.adding.insertions import side_by_side
+from betaalign_plugin.adding.insertions import common_slots, side_by_side, slide_insertions
 from betaalign_plugin.alignment import Layout, most_columns
-from betaalign_plugin.alignment.blocks import Block, Census, Room
+from betaalign_plugin.alignment.blocks import Block, Census, Kind, Room
 from betaalign_plugin.alignment.extended import Extended
 from betaalign_plugin.alignment.reference import Reference
 from betaalign_plugin.alphabet import Alphabet
@@ -62,6 +62,12 @@ def extended_by(
             spool.append(block)
             for census in censuses:
                 census.add(block)
+        if engine.align_insertions:
+            spool.moves = common_slots(censuses[0], len(engine.alphabet.states))
+        if spool.moves:
+            censuses[0] = Census(engine.given, 0)
+            for block in spool:
+                censuses[0].add(block)
         rooms = [census.without_insertions() if keep_length else _room(census, engine, warn) for census in censuses]
         yield Extended(engine.reference, engine.alphabet, spool, list(zip(censuses, rooms, strict=True)))
 
@@ -86,6 +92,7 @@ class _Spool:
 
     file: IO[bytes]
     offsets: list[int] = field(default_factory=list)
+    moves: dict[Kind, int] = field(default_factory=dict)  # of insertions, which are made as the blocks are read
 
     def append(self, block: Block) -> None:
         self.offsets.append(self.file.seek(0, 2))
@@ -94,7 +101,10 @@ class _Spool:
 
     def __iter__(self) -> Iterator[Block]:
         for headers in self.headers():
-            yield replace(pickle.load(self.file), headers=headers)
+            block = replace(pickle.load(self.file), headers=headers)
+            if self.moves:
+                slide_insertions(block, self.moves)
+            yield block
 
     def headers(self) -> Iterator[Sequence[str]]:
         for offset in self.offsets:

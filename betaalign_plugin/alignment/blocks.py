@@ -4,6 +4,7 @@ They are placed in a frame, which has the reference's columns and may have more.
 frame's column j, or 2j if it is inserted before that column.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import field
 from typing import Any
@@ -104,7 +105,7 @@ class Census:
         self.rows = self.longest_row = 0
         self.confidence = np.ones(len(self.given))
         self._longest, self._insertions = self.given.astype(np.intp), np.zeros(len(self.given), np.intp)
-        self._kinds: dict[Kind, None] = {}
+        self.kinds = Counter[Kind]()
         self._held = 0
 
     def add(self, block: Block) -> None:
@@ -115,8 +116,8 @@ class Census:
         np.add.at(self._insertions, slots[firsts], 1)
         if self._held <= _MOST_HELD:
             for kind, length in zip(block.kinds(self.path, firsts, lengths), lengths.tolist(), strict=True):
-                self._held += length * (kind not in self._kinds)
-                self._kinds[kind] = None
+                self._held += length * (kind not in self.kinds)
+                self.kinds[kind] += 1
         doubtful = np.flatnonzero((block.certainty < 1) & (slots & 1 == 1))
         for where, right in (block.doubts, (slots[doubtful], block.certainty[doubtful])):
             np.multiply.at(self.confidence, where, right.astype(float))
@@ -137,7 +138,7 @@ class Census:
             return None
         sizes, trust = np.where(self._insertions, 0, self._longest), np.where(self._insertions > 1, LIKELY_SHARED, 1)
         offsets, texts = dict[Kind, Ints](), dict[int, list[bytes]]()
-        for slot, sign in sorted(self._kinds, key=lambda kind: (kind[0], isinstance(kind[1], bytes), kind[1])):
+        for slot, sign in sorted(self.kinds, key=lambda kind: (kind[0], isinstance(kind[1], bytes), kind[1])):
             if isinstance(sign, bytes):
                 texts.setdefault(slot, []).append(sign)
             else:

@@ -83,6 +83,22 @@ def test_later_carriers_of_an_insertion_share_its_columns(streaming, first, leng
     assert [gaps_of(row) for row in rows[-6:]] == [[]] * 6
 
 
+def test_substitutions_at_its_edge_do_not_part_an_insertion_from_its_copies(streaming):
+    left, middle, right = GENOME[:298], drawn(21, 1), GENOME[302:]
+    first = [f"{mutated(left, 0.02, seed)}ACCA{right}" for seed in range(4)]
+    usual, odd = carriers(f"{left}AC", f"GG{middle}TT", f"CA{right}", 3), f"{left}ACCA{middle}TTGG{right}"
+    rows = add([*first, *usual, odd], f"{left}ACCA{right}")
+    assert [gaps_of(row) for row in rows[-4:]] == [[]] * 4
+
+
+def test_an_insertion_that_the_relatives_lack_finds_its_copies_just_after_another():
+    left, insertion, right = GENOME[:300], drawn(25, 1), GENOME[300:]
+    kin = [mutated(mutated(left[:-20], 0.08, 50), 0.005, seed) + GENOME[280:] for seed in range(4)]
+    twice = f"{kin[0][:294]}TAG{left[294:]}{insertion}{right}"
+    rows = add([*kin, *carriers(left, insertion, right, 2), twice], GENOME)
+    assert shared_insertions(rows[-1], rows[-2], rows[0]) == 25
+
+
 @pytest.mark.parametrize("letters", [BASES, AMINO_ACIDS])
 @pytest.mark.parametrize("place", [0, 150, 300])
 def test_only_related_insertions_share_columns(streaming, letters, place):

@@ -19,9 +19,10 @@ inline bool fill_insertions(PairHmm& hmm, const Backbone& backbone, const Query&
     std::vector<bool> replaced(length);
     for (int residue = 0; residue < length; ++residue) {
         if (columns[residue] >= 0) continue;
-        int start = std::max(residue - FLANK, 0), stop = residue;
+        int start = std::max(residue - FLANK, 0), stop = residue, after = residue;  // the last insertion close by
         while (replaced[start]) ++start;
-        for (int matched = 0; stop < length && matched < FLANK; ++stop) matched = columns[stop] < 0 ? 0 : matched + 1;
+        for (; stop < std::min(length, after + FLANK); ++stop)
+            if (columns[stop] < 0) after = stop + 1;
         const int inserted = std::exchange(residue, stop - 1);
         const int first = columns[start], last = columns[stop - 1];
         if (first < 0 || last < 0) continue;
@@ -32,8 +33,6 @@ inline bool fill_insertions(PairHmm& hmm, const Backbone& backbone, const Query&
         size_t tried = usual.columns.size();
         // Each further stretch of columns costs a gap, so those right at the insertion are tried alone first.
         for (int reach : {1, FLANK / 2, FLANK}) {
-            int after = inserted;
-            while (columns[after] < 0) ++after;
             const int left = columns[std::max(inserted - reach, start)];
             const int right = std::max(columns[std::min(after + reach - 1, stop - 1)], columns[after]);
             const Target wider = backbone.target(query.kin, first, last + 1, {left, right});
