@@ -31,7 +31,7 @@ from betaalign_plugin.engines.substitution import DISTANCES, Ints
 from betaalign_plugin.immutable import immutable
 
 # Chosen on `benchmarks/validation.py`'s sets, and on Rfam families.
-_FIRST_INTERMEDIATES, _INTERMEDIATES = 6, 24
+_PROTEIN_INTERMEDIATES, _RNA_INTERMEDIATES = (6, 24), (3, 16)  # of a first alignment, and of the second
 _GUIDING = 0.7  # the confidence from which a residue of the first alignment bands the second
 _RNA_DISTANCES, _RNA_GAPS = (0.2, 1), np.array([0.6, 0.6, 1, 1])  # the second scales the usual weights
 _FOLDED = 0.15  # of the rows have a base in each column of the consensus structure
@@ -41,17 +41,17 @@ HmmsFor = Callable[[Ints], _kernel.PairHmms]  # some pairs
 
 
 def align_proteins(placer: Placer, embedder: Embedder, tree: GuideTree, draws: int, seed: int) -> Decoded:
-    rows, family = placer.plan.backbone, _Representatives(placer, tree)
+    rows, family = placer.plan.backbone, _Representatives(placer, tree, *_PROTEIN_INTERMEDIATES)
     sequences, substitution = [placer.rows[row].codes for row in rows], placer.substitution
     alone = partial(protein_hmms, sequences, [substitution.shares[codes] for codes in sequences], substitution)
-    first = family.align(alone, _FIRST_INTERMEDIATES, embedder.of_rows(rows))
+    first = family.align(alone, family.few, embedder.of_rows(rows))
     features = enriched(placer, Draft.of(rows.tolist(), first))
     by_profiles = partial(protein_hmms, sequences, [table[:, :STATES] for table in features], substitution)
     return family.realign(first, by_profiles, embedder.of_profiles(rows, features), draws, seed)
 
 
 def align_rna(placer: Placer, encoder: _kernel.Encoder, tree: GuideTree, draws: int, seed: int) -> Decoded:
-    family, substitution, work = _Representatives(placer, tree), placer.substitution, placer.work
+    family, substitution, work = _Representatives(placer, tree, *_RNA_INTERMEDIATES), placer.substitution, placer.work
     sequences = [placer.rows[row].codes for row in placer.plan.backbone]
     profiles = [substitution.shares[codes] for codes in sequences]
 
@@ -60,7 +60,7 @@ def align_rna(placer: Placer, encoder: _kernel.Encoder, tree: GuideTree, draws: 
         tables, gap_weights = DISTANCES.searchsorted(distances), _RNA_GAPS * usual_gap_weights(distances)
         return _kernel.PairHmms(sequences, profiles, substitution.odds, tables, gap_weights, pairs)
 
-    first = family.align(hmms_for, _FIRST_INTERMEDIATES)
+    first = family.align(hmms_for, family.few)
     aligned = AlignedRna(first.layout.present().T, profiles, family.weights / family.weights.sum())
     embeddings = encoder(pairing_features(aligned, _FOLDED, work), work.threads)
     return family.realign(first, hmms_for, embeddings, draws, seed)
@@ -70,6 +70,8 @@ def align_rna(placer: Placer, encoder: _kernel.Encoder, tree: GuideTree, draws: 
 class _Representatives:
     placer: Placer
     tree: GuideTree
+    few: int  # intermediates, for a first alignment or a sample
+    many: int
 
     @cached_property
     def distances(self) -> Table:
@@ -101,5 +103,5 @@ class _Representatives:
         def guided(pairs: Ints) -> _kernel.PairHmms:
             return hmms_for(pairs).guided(guides)
 
-        samples = (self.align(guided, _FIRST_INTERMEDIATES, perturbed(embeddings, (seed, k))) for k in range(draws))
-        return replace(self.align(guided, _INTERMEDIATES, embeddings), ensemble=(each.layout for each in samples))
+        samples = (self.align(guided, self.few, perturbed(embeddings, (seed, k))) for k in range(draws))
+        return replace(self.align(guided, self.many, embeddings), ensemble=(each.layout for each in samples))

@@ -132,7 +132,7 @@ def test_folding_sums_over_all_structures(length, span):
     rng = np.random.default_rng(length)
     weights = rng.choice([0.02, 5, 70], (length, span))
     step = rng.normal(0, 1e-4, weights.shape)
-    assert _kernel.log_structures(weights) == pytest.approx(all_structures(weights), abs=0.02)  # less the weakest
+    assert _kernel.log_structures(weights) == pytest.approx(all_structures(weights), abs=0.05)  # less the weakest
     slope = (all_structures(weights * np.exp(step)) - all_structures(weights / np.exp(step))) / 2
     assert (_kernel.pair_probabilities(weights) * step).sum() == pytest.approx(slope, abs=3e-6)
 

@@ -12,6 +12,7 @@ from betaalign_plugin import _kernel
 from betaalign_plugin.alphabet import Profile
 from betaalign_plugin.engines.embeddings.encoder import Table
 from betaalign_plugin.engines.pairwise import Fit
+from betaalign_plugin.engines.substitution import Ints
 from betaalign_plugin.parallel import ONE_THREAD, Work
 
 # Log weights of pairs of A, C, G, U and a gap: about twice a pair's share of a stack's free energy.
@@ -29,6 +30,7 @@ _OWN_WEIGHTS = np.where(_PAIRS > 0, np.exp(_PAIRS), 0.02)[:4, :4]
 _FEWEST_COLUMNS, _GLANCE_COLUMNS, _GLANCE_SPAN = 30, 300, 150
 _SURPRISE = 4.5  # of two scores that each spread by about 1 in simulated families
 _SURPRISE_PER_COLUMN = 1 / 60  # long DNA has conserved regions too, and long RNA has more to show
+_LEAST_PAIRING = 1e-4
 _PERIOD, _CODE = 64, 16
 FEATURES = 27 + _CODE
 # Columns near each other have unrelated codes, so two residues' partners have like codes if they share a column.
@@ -85,17 +87,17 @@ def pairing_features(family: AlignedRna, least_share: float = 0, work: Work = ON
     common = _kernel.pair_probabilities(_common_pairs(table[folded], family.weights, _kernel.LONGEST_SPAN))
     places, nearby = np.maximum(folded.cumsum() - 1, 0), _blurred(common)
     shares = np.einsum("crs,r->cs", table, family.weights.astype(np.float32))
-    per_column = np.hstack([_summary(common)[places] * folded[:, None], shares])
+    per_column = np.hstack([_Pairs.of(common).summary()[places] * folded[:, None], shares])
 
     def features(row: int, _: Work) -> Table:
         profile, present = family.profiles[row], family.present[:, row]
         columns, weights = places[present], _banded(profile @ _OWN_WEIGHTS, profile, _kernel.LONGEST_SPAN)
         reach = _ahead(columns, weights.shape[1]) - columns[:, None]
         support = nearby.take(columns[:, None] * nearby.shape[1] + reach, mode="clip") * (reach < nearby.shape[1])
-        own = _kernel.pair_probabilities(weights)
-        informed = _kernel.pair_probabilities(weights * (0.3 + 2 * np.sqrt(np.minimum(support, 1))))
-        partners = _partners_mean(informed, _COLUMN_CODES[columns % _PERIOD])
-        return np.hstack([profile, _summary(own), _summary(informed), per_column[present], partners])
+        own = _Pairs.of(_kernel.pair_probabilities(weights))
+        informed = _Pairs.of(_kernel.pair_probabilities(weights * (0.3 + 2 * np.sqrt(np.minimum(support, 1)))))
+        partners = informed.partners_codes(columns)
+        return np.hstack([profile, own.summary(), informed.summary(), per_column[present], partners])
 
     return list(work.map(features, range(len(family.profiles))))
 
@@ -116,12 +118,6 @@ def _banded(mine: Table, yours: Table, span: int) -> Table:
     return np.asarray(mine[:, None] @ _ahead(yours, min(span, len(mine))))[:, 0]
 
 
-def _mirrored(band: Table) -> Table:
-    """Entry [j, n] is for the pair of j - n and j."""
-    span = band.shape[1]
-    return np.diagonal(_ahead(band[::-1], span), axis1=1, axis2=2)[::-1]
-
-
 def _blurred(band: Table) -> Table:
     """A row's pair may lie a column or two off the family's."""
     padded, (length, span) = np.pad(band, ((1, 1), (2, 2))), band.shape
@@ -129,14 +125,32 @@ def _blurred(band: Table) -> Table:
     return 0.7 * band + 0.3 * sum(padded[1 + i : 1 + i + length, 2 + n : 2 + n + span] for i, n in shifts)
 
 
-def _summary(band: Table) -> Table:
-    """Towards either end: the chance of a partner, the same by its log distance, and the likeliest partner's."""
-    reach = np.stack([np.ones(band.shape[1]), np.log1p(np.arange(band.shape[1])) - 3], axis=1).astype(np.float32)
-    return np.column_stack([part for side in (band, _mirrored(band)) for part in (side @ reach, side.max(axis=1))])
+class _Pairs(NamedTuple):
+    """The base pairs that are worth counting."""
 
+    length: int
+    left: Ints
+    right: Ints
+    chance: Table
 
-def _partners_mean(band: Table, values: Table) -> Table:
-    span = band.shape[1]
-    later = _ahead(values, span) @ band[:, :, None]
-    earlier = _ahead(values[::-1], span)[::-1] @ _mirrored(band)[:, :, None]
-    return np.asarray(later + earlier)[..., 0]
+    @classmethod
+    def of(cls, band: Table) -> "_Pairs":
+        left, reach = np.divmod(cells := np.flatnonzero(band > _LEAST_PAIRING), band.shape[1])
+        return cls(len(band), left, left + reach, band.take(cells))
+
+    def summary(self) -> Table:
+        """Towards either end: the chance of a partner, the same by its log distance, and the likeliest partner's."""
+        table = np.zeros((2, 3, self.length), np.float32)
+        by_distance = self.chance * (np.log1p(self.right - self.left, dtype=np.float32) - 3)
+        for side, (total, far, best) in zip((self.left, self.right), table, strict=True):
+            np.add.at(total, side, self.chance)
+            np.add.at(far, side, by_distance)
+            np.maximum.at(best, side, self.chance)
+        return table.reshape(6, -1).T
+
+    def partners_codes(self, columns: Ints) -> Table:
+        """For each residue, the expected code of its partner's column."""
+        table = np.zeros(self.length * _PERIOD, np.float32)
+        for own, other in ((self.left, self.right), (self.right, self.left)):
+            np.add.at(table, own * _PERIOD + columns[other] % _PERIOD, self.chance)
+        return table.reshape(-1, _PERIOD) @ _COLUMN_CODES

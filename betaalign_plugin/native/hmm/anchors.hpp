@@ -59,24 +59,31 @@ inline std::vector<Anchor> unique_matches(const Sequence& a, const Sequence& b, 
     const int length = a.size();
     struct Count {
         uint8_t in_a, in_b;  // up to 2
-        int start_b;
+        int start_a, start_b;
     };
-    const Count none{};
+    Count none{};
     KmerTable<Count> table(length);
-    std::vector<const Count*> counts(length, &none);
+    std::vector<Count*> counts(length + 1, &none);
+    std::vector<uint64_t> kmers(length + 1, ~uint64_t(0));
     for_each_kmer(a, states, k, [&](uint64_t kmer, int start) {
-        Count& count = table[kmer];
+        Count& count = table[kmers[start] = kmer];
         count.in_a += count.in_a < 2;
+        count.start_a = start;
         counts[start] = &count;
     });
+    int next = 0;  // where b's next k-mer most likely is in a, which spares close relatives the search
     for_each_kmer(b, states, k, [&](uint64_t kmer, int start) {
-        if (Count* count = table.find(kmer)) *count = {count->in_a, uint8_t(count->in_b ? 2 : 1), start};
+        Count* count = kmers[next] == kmer ? counts[next] : table.find(kmer);
+        if (!count) return;
+        next = count == counts[next] ? next + 1 : count->start_a + 1;
+        count->in_b += count->in_b < 2;
+        count->start_b = start;
     });
     std::vector<int> repeated(length + 1);  // so far, the k-mers of a that b has too, and that recur in either
     for (int i = 0; i < length; ++i) repeated[i + 1] = repeated[i] + (counts[i]->in_a * counts[i]->in_b > 1);
     std::vector<Anchor> runs;
     for (int i = 0; i < length; ++i) {
-        const auto [in_a, in_b, j] = *counts[i];
+        const auto [in_a, in_b, start_a, j] = *counts[i];
         // Inside a repeat a k-mer can be unique by a single mutation, which is too little to tell the copies apart.
         const int start = std::max(i - AROUND, 0), stop = std::min(i + AROUND, length);
         if (in_a != 1 || in_b != 1 || 4 * (repeated[stop] - repeated[start]) > stop - start) continue;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 #include <vector>
+
+#include "simd.hpp"
 
 namespace betaalign {
 
@@ -17,34 +19,45 @@ inline void sort_for_chain(std::vector<Match>& matches) {
               [](auto& x, auto& y) { return std::pair(x.mine, y.yours) < std::pair(y.mine, x.yours); });
 }
 
+// A chain's weight, which is not negative, and its last match. In one word, two are compared without a branch.
+class ChainEnd {
+public:
+    ChainEnd() = default;
+    ChainEnd(float weight, int last) : word(uint64_t(bits_of(weight)) << 32 | (last + 1)) {}
+
+    float weight() const { return float_of(word >> 32); }
+    int last() const { return int32_t(word) - 1; }
+    void raise(ChainEnd other) { word = greater(word, other.word); }
+
+private:
+    uint64_t word = 0;
+};
+
 // The heaviest set of matches that rises on both sides. They come sorted by mine, and then by falling yours.
 // Each gap costs `opening`, which settles ties.
 inline std::vector<Match> heaviest_chain(const std::vector<Match>& matches, int width_yours, float opening = 0) {
-    using Best = std::pair<float, int>;
-    constexpr Best NONE{0.f, -1};
-    std::vector<Best> fenwick(width_yours + 1, NONE);
+    std::vector<ChainEnd> fenwick(width_yours + 1);
     auto best_before = [&](int yours) {
-        Best best = NONE;
-        for (; yours > 0; yours &= yours - 1) best = std::max(best, fenwick[yours]);
+        ChainEnd best;
+        for (; yours > 0; yours &= yours - 1) best.raise(fenwick[yours]);
         return best;
     };
     std::vector<int> previous(matches.size());
-    std::vector<Best> latest(opening ? width_yours + 1 : 0, NONE);  // the last chain to end before each of yours
-    for (size_t index = 0; index < matches.size(); ++index) {
-        auto [weight, last] = best_before(matches[index].yours);
+    std::vector<ChainEnd> latest(opening ? width_yours + 1 : 0);  // the last chain to end before each of yours
+    for (int index = 0; index < int(matches.size()); ++index) {
+        const auto [mine, yours, weight] = matches[index];
+        ChainEnd best = best_before(yours);
         if (opening) {
-            const Best adjacent = latest[matches[index].yours];
-            const bool adjoins = adjacent.second >= 0 && matches[adjacent.second].mine + 1 == matches[index].mine;
-            std::tie(weight, last) = std::max({Best{weight - opening, last}, adjoins ? adjacent : NONE, NONE});
+            best = best.weight() >= opening ? ChainEnd(best.weight() - opening, best.last()) : ChainEnd();
+            if (latest[yours].last() >= 0 && matches[latest[yours].last()].mine + 1 == mine) best.raise(latest[yours]);
         }
-        previous[index] = last;
-        const Best chain{weight + matches[index].weight, index};
-        if (opening) latest[matches[index].yours + 1] = chain;
-        for (int node = matches[index].yours + 1; node <= width_yours; node += node & -node)
-            fenwick[node] = std::max(fenwick[node], chain);
+        previous[index] = best.last();
+        const ChainEnd chain(best.weight() + weight, index);
+        if (opening) latest[yours + 1] = chain;
+        for (int node = yours + 1; node <= width_yours; node += node & -node) fenwick[node].raise(chain);
     }
     std::vector<Match> chain;
-    for (int index = best_before(width_yours).second; index >= 0; index = previous[index])
+    for (int index = best_before(width_yours).last(); index >= 0; index = previous[index])
         chain.push_back(matches[index]);
     std::reverse(chain.begin(), chain.end());
     return chain;

@@ -26,7 +26,8 @@ public:
           closed(cells(length + 2)),
           inner(cells(length + 2)),
           branches(length),
-          log_totals(length + 1) {
+          unpaired(length),
+          beyond(length + 1, 1) {
         vectorised([&](auto) {
             inner[at(length, 0)] = 1;
             for (int i = length; i--;) {
@@ -36,7 +37,11 @@ public:
         });
     }
 
-    double log_total() const { return log_totals[0]; }
+    double log_total() const {
+        double sum = 0;
+        for (double share : unpaired) sum -= std::log(share);
+        return sum;
+    }
 
     // Writes a table like `pairs`. It is the inside pass, differentiated.
     void probabilities(float* out) const {
@@ -48,10 +53,11 @@ public:
                 const int most = longest(i);
                 double *own_closed = &of_closed[at(i % RING, 0)], *own_inner = &of_inner[at(i % RING, 0)];
                 double* next_inner = &of_inner[at((i + 1) % RING, 0)];
-                unenclosed[i + 1] += unenclosed[i] * std::exp(log_totals[i + 1] - log_totals[i]);
-                for (int n : branches[i]) {
+                unenclosed[i + 1] += unenclosed[i] * unpaired[i];
+                for (const Branch& branch : branches[i]) {
+                    const int n = branch.length;
                     const double weight = closed[at(i, n)], *rest = &inner[at(i + n, 0)];
-                    const double outer = unenclosed[i] * std::exp(log_totals[i + n] - log_totals[i]);
+                    const double outer = unenclosed[i] * unpaired[i] * branch.after;
                     double sum = outer, *of_rest = &of_inner[at((i + n) % RING, 0)];
 #pragma omp simd reduction(+ : sum)
                     for (int more = 0; more <= most - n; ++more) {
@@ -79,18 +85,24 @@ private:
     static constexpr int SHORTEST = 5;  // a pair and three residues in its loop
     static constexpr int RING = 256;
     static constexpr double LOOP = 2e-4, UNPAIRED = 0.88;
-    static constexpr double RIVAL = 3e-3;  // of the weight of all folds of a stretch
+    static constexpr double RIVAL = 4e-2;  // of the weight of all folds of a stretch
     struct NextPair {
         int skip, fewer;
         double factor;
+    };
+    struct Branch {
+        int length;
+        double after;  // as in `beyond`
     };
     static constexpr NextPair NEXT_PAIRS[] = {{1, 2, 1}, {2, 3, 4e-3}, {1, 3, 4e-3}, {2, 4, 1e-2}};
 
     const float* pairs;
     const int length, span;
-    std::vector<double> closed, inner;       // by the stretch's two ends pairing; by anything, inside a loop
-    std::vector<std::vector<int>> branches;  // the lengths of the candidates that start at each residue
-    std::vector<double> log_totals;          // of the structures from each cursor on
+    std::vector<double> closed, inner;          // by the stretch's two ends pairing; by anything, inside a loop
+    std::vector<std::vector<Branch>> branches;  // the candidates that start at each residue
+    // Whole sequences would overflow, so the weight of the structures from a cursor on is only held in ratios.
+    std::vector<double> unpaired;  // that after each residue, to that before it
+    std::vector<double> beyond;    // that from each cursor within a span, to that after the current residue
 
     size_t cells(int rows) const { return at(std::min(rows, length + 2), 0); }
     size_t at(int i, int n) const { return size_t(i) * (span + 1) + n; }
@@ -116,12 +128,13 @@ private:
         for (int n = SHORTEST; n <= most; ++n) {
             const double weight = closed[at(i, n)], *rest = &inner[at(i + n, 0)];
             if (weight <= RIVAL * own[n]) continue;
-            branches[i].push_back(n);
-            total += weight * std::exp(log_totals[i + n] - log_totals[i + 1]);
+            branches[i].push_back({n, beyond[i + n]});
+            total += weight * beyond[i + n];
 #pragma omp simd
             for (int more = 0; more <= most - n; ++more) own[n + more] += weight * rest[more];
         }
-        log_totals[i] = log_totals[i + 1] + std::log(total);
+        const double share = unpaired[i] = 1 / total;
+        for (int n = 1; n <= most; ++n) beyond[i + n] *= share;
     }
 };
 
