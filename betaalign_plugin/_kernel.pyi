@@ -103,8 +103,11 @@ class Placer:
         gap_weights: ArrayLike,
         seed: int,
         threads: int,
-    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32], NDArray[np.float64], _Matches]:
-        """Each residue's column or -1, its posterior and its relatives' certainty; log odds; and the other matches."""
+    ) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.float32], NDArray[np.float64], _Matches, _Matches]:
+        """Each residue's column or -1, its posterior and its relatives' certainty; and each query's log odds.
+
+        Then the other matches, and those of them in whose columns their query has a gap.
+        """
 
 def column_counts(
     columns: Sequence[ArrayLike], sequences: Sequence[ArrayLike], width: int, codes: int, /

@@ -35,6 +35,8 @@ def chunks_of(rows: Iterable[Row], size: ChunkSize, alphabet: Alphabet, guess: b
 
     With `guess`, sequences that look like nucleotides are refused for a protein reference.
     """
+    # Once glibc has freed a block this large, it keeps its heap between chunks, and need not page it in anew for each.
+    bytes(30 << 20)
     chunks = (_checked(chunk, alphabet) for chunk in _chunks(rows, size))
     if not (first := next(chunks, None)):
         raise InputError("there are no sequences to add")

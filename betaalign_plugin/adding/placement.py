@@ -67,7 +67,7 @@ class Adder(Placing):
             places.append(number := numbers.setdefault(_key(row), known + len(fresh)) if len(row) else -1)
             if number == known + len(fresh):
                 fresh.append(row)
-        placer, queries = self._placer.with_rows(fresh, work), np.setdiff1d(places, [-1])
+        placer, queries = self._placer.with_rows(fresh, work), np.array(sorted(set(places) - {-1}), np.intp)
         seed = self._segmenter.decoder.seed * 1009 + (chunk.first << 12)
         lengths = np.fromiter(map(len, codes), np.int32, len(codes))
         bits, related = np.zeros(len(rows)), np.zeros(len(rows), bool)
@@ -146,7 +146,7 @@ def _slots(columns: Columns, lengths: NDArray[np.int32], width: int) -> Slots:
 
 def _doubted_gaps(found: Placements, copies: Ints) -> tuple[Slots, Singles]:
     """The slots that a row might have filled, and does not."""
-    residues, columns, probabilities = found.passed_over()
+    residues, columns, probabilities = found.passed_over
     rights = (1 - probabilities) ** copies[found.batch.owners(residues)].astype(np.float32)
     doubted = found.certainty[residues] < 1
     return 2 * columns[doubted] + 1, rights[doubted]

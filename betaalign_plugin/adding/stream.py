@@ -49,8 +49,6 @@ def extended_by(
     warn: Warn = ignore,
 ) -> Iterator[Extended]:
     """The result lives in a temporary file until the block ends."""
-    # Once glibc has freed a block this large, it keeps its heap between chunks, and need not page it in anew for each.
-    np.empty(30 << 20, np.uint8)
     censuses = [Census(engine.given, path) for path in range(1 + draws)]
     first = list(islice(chunks := iter(chunks), threads))
     share = Work(threads // max(len(first), 1))

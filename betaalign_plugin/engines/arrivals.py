@@ -26,7 +26,7 @@ class Arrivals(NamedTuple):
 
     @classmethod
     def of(cls, found: Placements, rows: Sequence[Row], width: int) -> "Arrivals":
-        batch, passed = found.batch, found.passed_over()
+        batch, passed = found.batch, found.passed_over
         doubted = np.flatnonzero(found.posterior < _SURE).astype(np.int32)
         doubts = Matches(
             np.append(doubted, passed.residues),

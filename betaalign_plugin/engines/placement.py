@@ -80,6 +80,7 @@ class Placement(_Posteriors):
 class Placements(_Posteriors):
     """Of a batch. Arrays with a value for each residue hold the rows end to end."""
 
+    passed_over: Matches  # the rivals in whose columns their rows have a gap
     rows: Ints
     starts: Ints  # of each row, and the end of the last
     certainty: Singles  # the posterior, with the doubts of the row's relatives
@@ -102,15 +103,6 @@ class Placements(_Posteriors):
     @cached_property
     def batch(self) -> Batch:
         return Batch(self.rows.tolist(), self.starts, self.columns)
-
-    def passed_over(self) -> Matches:
-        """The rivals in whose columns their rows have a gap."""
-        residues, columns, _ = self.rivals
-        stride = max(self.columns.max(), columns.max(initial=0)) + 2
-        held = np.maximum.accumulate(self.batch.for_residues(np.arange(len(self.rows)) * stride) + self.columns)
-        cells = self.batch.owners(residues) * stride + columns
-        gapped = held.take(held.searchsorted(cells), mode="clip") != cells
-        return Matches(residues[gapped], columns[gapped], self.rivals.probabilities[gapped])
 
 
 @immutable
@@ -212,7 +204,7 @@ class Profile:
             embedded = (distances > _REMOTE) | placer.embedder.knows(batch) | self._is_thorough
         in_doubt = (strength < STRONG) & ~np.isin(batch, placer.plan.vouched_for)
         odds, tables, gap_weights = placer.pair_models(distances, embedded)
-        columns, posterior, inherited, log_odds, (residues, places, probabilities) = self._kernel.place(
+        columns, posterior, inherited, log_odds, *matches = self._kernel.place(
             placer.queries(batch, embedded),
             relatives=relatives,
             weights=np.hstack([weights, family]),
@@ -228,10 +220,12 @@ class Profile:
         bits = log_odds / math.log(2) - _NOISE * np.maximum(lengths - _QUIET_LENGTH, 0)
         if (doubtful := embedded & in_doubt & (bits < _CLEAR_BY_EMBEDDINGS)).any():
             bits[doubtful] = self.place(replace(placer, embedder=None), batch[doubtful]).bits
+        rivals, passed_over = (Matches(own, self._columns[places], chances) for own, places, chances in matches)
         return Placements(
             self._columns[columns],
             posterior,
-            Matches(residues, self._columns[places], probabilities),
+            rivals,
+            passed_over,
             batch,
             np.append(0, lengths.cumsum()),
             posterior * inherited,

@@ -14,6 +14,7 @@ from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.substitution import Substitution
 
 _ROUNDS, _MOST_ROUNDS = 6, 20  # a host may itself have moved, and each swap starts the count again
+_FEW = 1e-3  # of the rows; so few moves are not worth another pass over all
 
 
 def with_copies_joined(draft: Draft, rows: Sequence[Row], substitution: Substitution, is_remote: bool = False) -> Draft:
@@ -34,6 +35,8 @@ def with_copies_joined(draft: Draft, rows: Sequence[Row], substitution: Substitu
             draft, changed, last_swap = swap[1], draft.columns, number
         elif moves.keys and number <= last_swap + _ROUNDS:
             draft, changed = moves.done(), moves.keys.keys() | moves.obstacles.keys()
+            if len(changed) < _FEW * len(draft.columns):
+                break
         else:
             break
     return draft

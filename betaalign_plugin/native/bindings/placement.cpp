@@ -10,14 +10,16 @@ using Given = std::tuple<Array<uint8_t>, std::vector<int>, Array<float>>;
 // That, with each residue's column and its certainty.
 using GivenMember = std::tuple<Given, Array<int32_t>, Array<float>>;
 
-py::tuple columns_of(const std::vector<Match>& matches) {
+// Each query's matches, as three arrays, with the residues of all queries numbered end to end.
+py::tuple table_of(const std::vector<std::vector<Match>>& matches, const std::vector<int>& starts) {
     std::vector<int> residues, columns;
     std::vector<float> probabilities;
-    for (auto [residue, column, probability] : matches) {
-        residues.push_back(residue);
-        columns.push_back(column);
-        probabilities.push_back(probability);
-    }
+    for (size_t query = 0; query < matches.size(); ++query)
+        for (auto [residue, column, probability] : matches[query]) {
+            residues.push_back(starts[query] + residue);
+            columns.push_back(column);
+            probabilities.push_back(probability);
+        }
     return py::make_tuple(array_of(residues), array_of(columns), array_of(probabilities));
 }
 
@@ -116,7 +118,7 @@ private:
         Array<float> posterior(starts.back()), inherited(starts.back());
         const auto out = std::tuple(columns.mutable_data(), posterior.mutable_data(), inherited.mutable_data());
         std::vector<double> log_odds(queries.size());
-        std::vector<std::vector<Match>> rivals(queries.size());
+        std::vector<std::vector<Match>> rivals(queries.size()), passed_over(queries.size());
         {
             Unlocked unlocked;
             parallel_for<PairHmm>(queries.size(), threads, [&](PairHmm& hmm, int query) {
@@ -125,13 +127,12 @@ private:
                 std::copy(found.posterior.begin(), found.posterior.end(), std::get<1>(out) + starts[query]);
                 std::copy(found.inherited.begin(), found.inherited.end(), std::get<2>(out) + starts[query]);
                 log_odds[query] = found.log_odds;
+                passed_over[query] = found.passed_over();
                 rivals[query] = std::move(found.rivals);
             });
         }
-        std::vector<Match> all;
-        for (size_t query = 0; query < queries.size(); ++query)
-            for (auto [i, column, probability] : rivals[query]) all.push_back({starts[query] + i, column, probability});
-        return py::make_tuple(columns, posterior, inherited, array_of(log_odds), columns_of(all));
+        return py::make_tuple(columns, posterior, inherited, array_of(log_odds), table_of(rivals, starts),
+                              table_of(passed_over, starts));
     }
 };
 

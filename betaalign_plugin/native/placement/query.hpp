@@ -15,6 +15,16 @@ struct Placement {
     std::vector<float> inherited;  // how sure the relatives are of their own residues in those columns
     std::vector<Match> rivals;     // the posteriors of residues in other columns
     double log_odds = 0;           // of homology against chance
+
+    // The rivals in whose columns the sequence has a gap.
+    std::vector<Match> passed_over() const {
+        std::vector<int> held;
+        if (!rivals.empty()) std::remove_copy(columns.begin(), columns.end(), std::back_inserter(held), -1);
+        std::vector<Match> passed;
+        for (const Match& rival : rivals)
+            if (!std::binary_search(held.begin(), held.end(), rival.yours)) passed.push_back(rival);
+        return passed;
+    }
 };
 
 struct Query {
