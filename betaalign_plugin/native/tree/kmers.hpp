@@ -14,6 +14,7 @@ inline bool is_sampled(uint64_t kmer, int step) { return ((kmer + 1) * 0xd134254
 // A sequence's distinct k-mers in their order. Of long sequences only one k-mer in `step` is kept, the same in each.
 inline std::vector<uint64_t> sketch(const Sequence& sequence, int states, int k, int step) {
     std::vector<uint64_t> kmers;
+    kmers.reserve(sequence.size() / step);
     KmerTable<bool> seen(sequence.size() / step);
     for_each_kmer(sequence, states, k, [&](uint64_t kmer, int) {
         if (is_sampled(kmer, step) && !std::exchange(seen[kmer], true)) kmers.push_back(kmer);
@@ -86,19 +87,23 @@ private:
     static constexpr size_t BLOCK = 64;     // targets, which have a bit each
     static constexpr int FIRST_DIGITS = 5;  // are always carried through, which spares a branch that is hard to predict
 
-    // The targets of one block that have a k-mer.
+    static constexpr int GROUP = 4;  // blocks, whose words fill a vector
+    typedef uint64_t Words __attribute__((vector_size(8 * GROUP), aligned(8), may_alias));
+
+    // The targets of one group that have a k-mer.
     struct Holders {
-        uint64_t bits;
-        int block, earlier;  // the second leads to the k-mer's holders in other blocks
+        uint64_t bits[GROUP];
+        int group, earlier;  // the second leads to the k-mer's holders in other groups
     };
 
     // For each block, a word for each binary digit of its counts (bit slicing).
     struct Tally {
-        int kmers, digits;
+        int kmers, digits, blocks;
         std::vector<uint64_t> words;
 
-        uint64_t& word(int block, int digit) { return words[block * digits + digit]; }
-        uint64_t word(int block, int digit) const { return words[block * digits + digit]; }
+        int place(int block, int digit) const { return digit * blocks + block; }
+        uint64_t& word(int block, int digit) { return words[place(block, digit)]; }
+        uint64_t word(int block, int digit) const { return words[place(block, digit)]; }
 
         int count(int target) const {
             int total = 0;
@@ -109,15 +114,15 @@ private:
     };
 
     const int states, k, step;
-    std::vector<Holders> holders{{0, -1, 0}};  // the first ends every list
+    std::vector<Holders> holders{{{}, -1, 0}};  // the first ends every list
     KmerTable<int> latest{0};
 
     void add(const std::vector<uint64_t>& kmers) {
-        const int block = sizes.size() / BLOCK;
+        const int block = sizes.size() / BLOCK, group = block / GROUP;
         for (uint64_t kmer : kmers) {
             int& entry = latest[kmer];
-            if (holders[entry].block != block) holders.push_back({0, block, std::exchange(entry, holders.size())});
-            holders[entry].bits |= bit_of(sizes.size());
+            if (holders[entry].group != group) holders.push_back({{}, group, std::exchange(entry, holders.size())});
+            holders[entry].bits[block % GROUP] |= bit_of(sizes.size());
         }
         sizes.push_back(kmers.size());
     }
@@ -128,17 +133,22 @@ private:
     Tally tally_of(const Sequence& query) const {
         const std::vector<uint64_t> kmers = sketch(query, states, k, step);
         const int digits = std::max(64 - __builtin_clzll(kmers.size() | 1), FIRST_DIGITS);
-        Tally tally{int(kmers.size()), digits, std::vector<uint64_t>(blocks() * digits)};
-        for (uint64_t kmer : kmers) {
-            const int* found = latest.find(kmer);
-            for (int entry = found ? *found : 0; entry; entry = holders[entry].earlier) {
-                uint64_t *words = &tally.word(holders[entry].block, 0), carry = holders[entry].bits;
-                for (int digit = 0; digit < FIRST_DIGITS || carry; ++digit) {
-                    words[digit] ^= carry;
-                    carry &= ~words[digit];
+        const int padded = whole_vectors<GROUP>(blocks());
+        Tally tally{int(kmers.size()), digits, padded, std::vector<uint64_t>(padded * digits)};
+        vectorised([&](auto) {
+            for (uint64_t kmer : kmers) {
+                const int* found = latest.find(kmer);
+                for (int entry = found ? *found : 0; entry; entry = holders[entry].earlier) {
+                    uint64_t* word = &tally.word(holders[entry].group * GROUP, 0);
+                    Words carry = *(const Words*)holders[entry].bits;
+                    for (int digit = 0; digit < FIRST_DIGITS || carry[0] | carry[1] | carry[2] | carry[3]; ++digit) {
+                        Words& sums = *(Words*)(word + digit * padded);
+                        sums ^= carry;
+                        carry &= ~sums;
+                    }
                 }
             }
-        }
+        });
         return tally;
     }
 
