@@ -35,7 +35,6 @@ public:
         for (size_t next = 1; next < blocks.size(); ++next) slide(blocks[next - 1], blocks[next]);
         std::fill(places.begin(), places.end(), -1);
         for (auto [i, site, length] : blocks) std::iota(places.begin() + i, places.begin() + i + length, site);
-        release_strays(places);
         return places;
     }
 
@@ -49,25 +48,6 @@ private:
     const std::vector<Site>& sites;
     const int states;
     const bool of_bases;
-
-    // Residues outside the reference leave the columns of another insertion, unless they resemble it.
-    void release_strays(std::vector<int>& places) const {
-        constexpr int TELLING = 10, GAP = -8;
-        const int match = of_bases ? 2 : 3, mismatch = of_bases ? -3 : -1;
-        auto is_outside = [&](int i) {
-            return i < query.length() && (places[i] < 0 || sites[places[i]].phase == ADDED);
-        };
-        for (int start = 0, stop; start < query.length(); start = stop + 1) {
-            int score = 0;
-            for (stop = start; is_outside(stop); ++stop) {
-                if (places[stop] < 0) continue;
-                const int mine = query.codes[stop], yours = sites[places[stop]].code;
-                if (mine < states && yours < states) score += mine == yours ? match : mismatch;
-                if (stop > start && places[stop - 1] + 1 != places[stop]) score += GAP;
-            }
-            if (stop - start >= TELLING && score < 0) std::fill(places.begin() + start, places.begin() + stop, -1);
-        }
-    }
 
     static int diagonal(const Anchor& block) { return block.b - block.a; }
 

@@ -1,11 +1,11 @@
 // Place a sequence among the columns of a backbone, with free ends. The stages are windows.hpp, stretches.hpp,
-// decoding.hpp, insertions.hpp and gaps.hpp, in that order.
+// decoding.hpp, insertions.hpp, gaps.hpp and strays.hpp, in that order.
 #pragma once
 
 #include <utility>
 
-#include "placement/gaps.hpp"
 #include "placement/insertions.hpp"
+#include "placement/strays.hpp"
 #include "placement/stretches.hpp"
 #include "placement/windows.hpp"
 
@@ -104,8 +104,7 @@ private:
         std::vector<int> columns = decode(posterior.matches, row.length());
         if (fill_insertions(hmm, backbone, part, columns, posterior.matches) || seed)
             columns = decode(posterior.matches, row.length(), seed);
-        if (!phases.empty() && !seed && row.embedding.empty() && is_close(model))
-            columns = with_settled_gaps(part, target, columns);
+        if (!phases.empty() && !seed && row.embedding.empty()) columns = settled(part, target, columns);
 
         const int done = placement.columns.size();
         const std::vector<float> inherited = backbone.certainty(kin, start, stop);
@@ -126,7 +125,7 @@ private:
         placement.log_odds += posterior.log_odds;
     }
 
-    std::vector<int> with_settled_gaps(const Query& query, const Target& target, std::vector<int> columns) const {
+    std::vector<int> settled(const Query& query, const Target& target, std::vector<int> columns) const {
         std::vector<std::pair<int, int>> usable;  // columns with their codes; the target's comes first
         for (int at = 0; at < target.row.length(); ++at) usable.push_back({target.columns[at], target.row.codes[at]});
         for (int i = 0; i < query.row.length(); ++i)
@@ -142,7 +141,10 @@ private:
             while (column >= 0 && usable[site].first < column) ++site;
             if (column >= 0) column = site;
         }
-        columns = GapSettler(query.row, sites, query.model.states).settle(columns);
+        const int states = query.model.states;
+        const bool close = is_close(query.model);
+        if (close) columns = GapSettler(query.row, sites, states).settle(columns);
+        release_strays(query.row, sites, states, states > 4 ? OF_PROTEINS : close ? OF_CLOSE_BASES : OF_BASES, columns);
         for (int& column : columns)
             if (column >= 0) column = usable[column].first;
         return columns;
