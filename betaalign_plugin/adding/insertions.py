@@ -13,7 +13,8 @@ from betaalign_plugin.alignment.blocks import Block, Census, Kind
 from betaalign_plugin.engines.draft import INSERTED, Columns
 from betaalign_plugin.engines.joining.copies import REACH
 
-_CHANCE = 0.05  # that two strangers of the usual length share a k-mer
+_CHANCE = 0.05  # that a stranger of the usual length shares a k-mer with the longest
+_RESIDUES_PER_KMER = 80  # of an insertion, for each further k-mer that it must share
 _MOST_CHANGED = 2  # residues that an insertion's slide may replace in the reference's columns
 
 
@@ -54,7 +55,7 @@ def slide_insertions(block: Block, moves: Mapping[Kind, int]) -> None:
     firsts, lengths = block.insertions(0)
     starts, letters = block.starts, block.letters | 32  # in one case
     for first, length, kind in zip(firsts, lengths, list(block.kinds(0, firsts, lengths)), strict=True):
-        if kind in moves:
+        if kind in moves and (block.slots[0, first : first + length] == kind[0]).all():  # or another has passed it
             row = slice(*starts[starts.searchsorted(first, "right") - 1 :][:2])
             old, new = block.slots[0, row], block.slots[0, row].copy()
             new[first - row.start :][:length] = moves[kind]
@@ -64,16 +65,19 @@ def slide_insertions(block: Block, moves: Mapping[Kind, int]) -> None:
 
 
 def _groups(texts: Sequence[AnyStr], states: int) -> list[list[AnyStr]]:
-    """From the longest down, each joins a group with whose first it shares a k-mer, or starts one."""
-    size = math.ceil(math.log(sorted(map(len, texts))[len(texts) // 2] ** 2 / _CHANCE, states))
-    groups, group_of = list[list[AnyStr]](), dict[AnyStr, list[AnyStr]]()
-    for text in sorted(texts, key=len, reverse=True):
+    """From the longest down, each joins the group with whose first it shares most k-mers, or starts one."""
+    texts = sorted(texts, key=len, reverse=True)
+    size = math.ceil(math.log(len(texts[0]) * len(texts[len(texts) // 2]) / _CHANCE, states))
+    groups, firsts = defaultdict[AnyStr, list[AnyStr]](list), dict[AnyStr, AnyStr]()
+    for text in texts:
         kmers = [text[start : start + size] for start in range(len(text) - size + 1)]
-        if not (group := next(filter(None, map(group_of.get, kmers)), None)):
-            groups.append(group := [])
-            group_of |= dict.fromkeys(kmers, group)
-        group.append(text)
-    return groups
+        votes = Counter(firsts[kmer] for kmer in kmers if kmer in firsts)
+        first = max(votes, key=votes.__getitem__, default=text)
+        if votes[first] <= len(text) // _RESIDUES_PER_KMER:
+            first = text
+            firsts |= dict.fromkeys(kmers, text)
+        groups[first].append(text)
+    return list(groups.values())
 
 
 def with_own_columns(columns: Columns, own: Columns) -> Columns:

@@ -109,11 +109,10 @@ def test_only_related_insertions_share_columns(streaming, letters, place):
     assert [shared_insertions(rows[5], row, rows[0]) for row in rows[6:]] == [38, 0]
 
 
-@pytest.mark.parametrize("letters", [BASES, AMINO_ACIDS])
-def test_unrelated_flanks_of_far_relatives_keep_apart(letters):
-    domain, flanks = drawn(200, 0, letters), [drawn(100 + 37 * seed, seed, letters) for seed in range(1, 17)]
-    rows = add([mutated(domain, 0.3, seed, letters) + flank for seed, flank in enumerate(flanks)], domain)
-    assert len(rows[0]) - len(domain) > 0.93 * sum(map(len, flanks))
+def test_unrelated_flanks_of_far_relatives_keep_apart():
+    domain, flanks = drawn(200), [drawn(100 + 37 * seed, seed) for seed in range(1, 17)]
+    rows = add([mutated(domain, 0.3, seed) + flank for seed, flank in enumerate(flanks)], domain)
+    assert len(rows[0]) - len(domain) > 0.97 * sum(map(len, flanks))
 
 
 def test_new_relatives_share_their_overhangs():

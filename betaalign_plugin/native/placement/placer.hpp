@@ -125,15 +125,27 @@ private:
         placement.log_odds += posterior.log_odds;
     }
 
-    std::vector<int> settled(const Query& query, const Target& target, std::vector<int> columns) const {
-        std::vector<std::pair<int, int>> usable;  // columns with their codes; the target's comes first
+    // The target's columns and the others that a query has taken, each with the code that the other rows have there.
+    std::vector<std::pair<int, int>> usable_columns(const Kin& kin, const Target& target,
+                                                    const std::vector<int>& taken) const {
+        std::vector<std::pair<int, int>> usable;
         for (int at = 0; at < target.row.length(); ++at) usable.push_back({target.columns[at], target.row.codes[at]});
-        for (int i = 0; i < query.row.length(); ++i)
-            if (columns[i] >= 0) usable.push_back({columns[i], query.row.codes[i]});
-        auto before = [](auto& x, auto& y) { return x.first < y.first; };
-        std::inplace_merge(usable.begin(), usable.begin() + target.row.length(), usable.end(), before);
-        auto same = [](auto& x, auto& y) { return x.first == y.first; };
-        usable.erase(std::unique(usable.begin(), usable.end(), same), usable.end());
+        std::vector<int> others;
+        for (int column : taken)
+            if (column >= 0 && !std::binary_search(target.columns.begin(), target.columns.end(), column))
+                others.push_back(column);
+        if (others.empty()) return usable;
+        const int start = others.front(), stop = others.back() + 1;
+        const Target whole = backbone.target(kin, start, stop, {start, stop});
+        for (int at = 0; at < whole.row.length(); ++at)
+            if (std::binary_search(others.begin(), others.end(), whole.columns[at]))
+                usable.push_back({whole.columns[at], whole.row.codes[at]});
+        std::inplace_merge(usable.begin(), usable.begin() + target.row.length(), usable.end());
+        return usable;
+    }
+
+    std::vector<int> settled(const Query& query, const Target& target, std::vector<int> columns) const {
+        const std::vector<std::pair<int, int>> usable = usable_columns(query.kin, target, columns);
         std::vector<Site> sites;
         for (auto [column, code] : usable) sites.push_back({code, backbone.depth(query.kin, column), phases[column]});
         int site = 0;
