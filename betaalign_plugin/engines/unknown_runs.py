@@ -37,10 +37,10 @@ def without_runs(codes: Codes, runs: Sequence[Run]) -> Row:
 
 def lay_runs(known: Columns, row: Row, runs: Sequence[Run], rare: NDArray[np.bool_]) -> Columns:
     """The columns of a whole sequence, from those of its known residues. A run takes the fuller columns first."""
-    pieces, done, matched = [], 0, np.flatnonzero(known != INSERTED)
+    pieces, done, free, matched = [], 0, 0, np.flatnonzero(known != INSERTED)
     for cursor, (start, stop) in zip(row.breaks, runs, strict=True):
         before = matched.searchsorted(cursor)
-        first = known[matched[before - 1]] + 1 if before else 0
+        first = max(known[matched[before - 1]] + 1 if before else 0, free)  # an earlier run may lie there
         last = known[matched[before]] if before < len(matched) else len(rare)
         is_tied = len(known) > 0 and (known[max(cursor - 1, 0) : cursor + 1] == INSERTED).all()
         leads = cursor == 0 < len(known)
@@ -48,7 +48,7 @@ def lay_runs(known: Columns, row: Row, runs: Sequence[Run], rare: NDArray[np.boo
         taken = np.sort(between[rare[between].argsort(kind="stable")[: stop - start]])
         rest = np.full(stop - start - len(taken), INSERTED)
         pieces += [known[done:cursor], *((rest, taken) if leads else (taken, rest))]
-        done = cursor
+        done, free = cursor, taken.max(initial=free - 1) + 1
     return np.concatenate([*pieces, known[done:]], dtype=np.int32)
 
 

@@ -45,7 +45,9 @@ public:
         for (const std::vector<Join>& level : levels())
             parallel_for<Scratch>(level.size(), threads, [&](Scratch& scratch, int number) {
                 const auto [a, b, link] = level[number];
-                auto take = [&](int row) { return places[row].empty() ? leaf(row) : std::exchange(groups[row], {}); };
+                auto take = [&](int row) {
+                    return groups[row].rows.empty() ? leaf(row) : std::exchange(groups[row], {});
+                };
                 groups[std::min(a, b)] = join(take(a), take(b), *link, scratch);
             });
         columns = groups.size() > 1 ? std::move(groups[0].columns) : leaf(0).columns;
