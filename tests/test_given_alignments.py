@@ -1,12 +1,11 @@
 """Any input to add, merge and refine gives a valid alignment or a clear error."""
 
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import betaalign_plugin
 from betaalign_plugin.errors import InputError
-from tests.sequences import AMINO_ACIDS, drawn, gene, has_columns, letters_of, mutated, quietly, records, turned
+from tests.sequences import AMINO_ACIDS, drawn, gene, has_columns, letters_of, quietly, records, turned
 
 quick = settings(
     max_examples=35, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -59,10 +58,3 @@ def test_refine(kind, keep_columns, data):
     old = data.draw(alignments(kind[0]))
     if rows := rows_or_none(betaalign_plugin.refine, old, keep_columns=keep_columns, **kind[1]):
         assert rows == old if keep_columns else letters_of(rows) == letters_of(old)
-
-
-@pytest.mark.parametrize("empty", range(4))
-def test_refine_takes_a_row_of_gaps(empty):
-    old = [mutated(GENE, 0.05, seed) for seed in range(3)]
-    old.insert(empty, "-" * len(GENE))
-    assert rows_or_none(betaalign_plugin.refine, old) == old

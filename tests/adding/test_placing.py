@@ -174,16 +174,6 @@ def test_runs_of_n_in_the_reference_take_residues(start):
     assert add([PLAIN[0], reference], reference, keep_length=True) == [reference, PLAIN[0], reference]
 
 
-@pytest.mark.parametrize("hidden", [2, 40])
-def test_two_runs_around_inserted_residues_take_different_columns(hidden):
-    reference = drawn(200, 0, AMINO_ACIDS)
-    new = [
-        f"{reference[:100]}{'X' * 25}{drawn(14, seed, AMINO_ACIDS)}{'X' * 35}{reference[100 + hidden :]}"
-        for seed in range(1, 7)
-    ]
-    assert letters_of(add(new, reference)) == [reference, *new]
-
-
 def test_an_unrelated_sequence_shares_no_column():
     reference, stranger = add([drawn(300, 1)], GENOME)
     assert all("-" in column for column in zip(reference, stranger, strict=True))

@@ -294,3 +294,11 @@ def test_a_spoiled_argument_gives_a_result_or_an_error(function, arguments, data
     with contextlib.suppress(ValueError, TypeError):
         function(*arguments[:place], data.draw(spoiled(arguments[place])), *arguments[place + 1 :])
     assert repr(function(*arguments)) == before
+
+
+def test_an_empty_row_may_lead_a_group_of_witnessed_ones():
+    witnesses = [np.zeros((0, 1)), [[0], [1]], [[1], [2]]]
+    columns, _, _ = _kernel.align_by_witnesses(
+        witnesses, [np.ones(np.shape(own)) for own in witnesses], [[0, 1], [0, 2]]
+    )
+    assert [own.tolist() for own in columns] == [[], [0, 1], [1, 2]]
