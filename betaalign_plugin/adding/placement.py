@@ -5,6 +5,7 @@ relatives. Every sequence is then placed on that, by itself, so any number can s
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -127,7 +128,8 @@ class Adder(Placing):
         return without_runs(codes, find_runs(codes, self.alphabet))
 
     def _align(self, insertions: list[str]) -> Layout:
-        return Job(self._encoded(insertions), self._segmenter, self._work).align().layout
+        decoder = replace(self._segmenter.decoder, samples=None)  # here, those only count an ensemble's
+        return Job(self._encoded(insertions), Segmenter(decoder), self._work).align().layout
 
 
 def _key(row: Row) -> tuple[bytes, tuple[int, ...]]:

@@ -113,7 +113,7 @@ class Alignment:
         return cls.from_pairs(zip(headers, rows, strict=True))
 
     @classmethod
-    def from_pairs(cls, pairs: Iterable[tuple[str, str]]) -> Self:
+    def from_pairs(cls, pairs: Iterable[tuple[str, str]], with_empty_columns: bool = False) -> Self:
         """`from_rows` for pairs of a header and its row, which are not held."""
         records: list[Record] = []
         columns, used = [], np.zeros(0, bool)
@@ -122,6 +122,7 @@ class Alignment:
             used = used | present if records else present
             records.append(Record(header, without_gaps(row)))
             columns.append(np.flatnonzero(present).astype(np.int32))
+        used |= with_empty_columns
         numbers = used.cumsum(dtype=np.int32) - 1
         for own in columns:
             own[:] = numbers[own]

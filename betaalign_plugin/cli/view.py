@@ -42,7 +42,7 @@ def view(
 ) -> None:
     """Show an alignment in the terminal."""
     wanted = slice(None) if columns is None else _span(columns)
-    alignment = read_alignment(source)
+    alignment = read_alignment(source, with_empty_columns=confidence is not None)
     tracks = read_confidence(confidence, alignment.width) if confidence else {}
     with located(input_name(source)):
         if not (shown := range(alignment.layout.width)[wanted]):

@@ -20,10 +20,9 @@ def read_records(path: Path, limits: Limits = GENEROUS, warn: Warn = ignore) -> 
         return [Record(header, without_gaps(row)) for header, row in stream_rows(path, warn, limits)]
 
 
-def read_alignment(path: Path) -> Alignment:
-    """An existing alignment. Columns without a residue are dropped."""
+def read_alignment(path: Path, with_empty_columns: bool = False) -> Alignment:
     with located(input_name(path)):
-        return Alignment.from_pairs(_equally_long(stream_rows(path, limits=GENEROUS)))
+        return Alignment.from_pairs(_equally_long(stream_rows(path, limits=GENEROUS)), with_empty_columns)
 
 
 def _equally_long(rows: Iterator[Row]) -> Iterator[Row]:

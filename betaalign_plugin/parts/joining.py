@@ -42,7 +42,7 @@ class AlignedPart:
         return parts
 
     def read(self, with_confidence: bool) -> Decoded:
-        alignment = read_alignment(self.alignment)
+        alignment = read_alignment(self.alignment, with_empty_columns=self.has_codons)  # a broken codon leaves some
         with located(self.alignment):
             layout = _layout_of(self.records, alignment)
         table = (

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from betaalign_plugin.alignment import Record
 from betaalign_plugin.engines.model import load_model
 from betaalign_plugin.formats import read_alignment
+from betaalign_plugin.parts.joining import AlignedPart
 from betaalign_plugin.scoring import score
+from tests.sequences import fasta
 
 
 def parts(folder="job"):
@@ -118,3 +121,11 @@ def test_a_manifest_of_format_1_still_joins(betaalign, write):
     )
     write("out/part-1.aln", ">789ea4c92c99_1_0\nACGT\n>789ea4c92c99_1_1\nAC-T\n")
     assert betaalign("join", "job", "out").out == ">a\nACGT\n>b\nAC-T\n"
+
+
+def test_a_broken_codon_in_a_part_does_not_shift_the_codons_after_it(write):
+    rows = ["A--ATGGCCTT-", "---ATG---TTT"]
+    given = [Record(f"s{number}", row.replace("-", "")) for number, row in enumerate(rows)]
+    table = "column\tconfidence\n" + "".join(f"{column + 1}\t0.{1 + column // 3}\n" for column in range(12))
+    part = AlignedPart(given, write("part.aln", fasta(rows)), write("part.tsv", table), has_codons=True)
+    assert part.read(with_confidence=True).confidence.tolist() == [0.2, 0.3, 0.4]

@@ -27,6 +27,12 @@ def test_a_pipe_gets_plain_blocks(betaalign):
     ]
 
 
+def test_a_table_counts_the_empty_columns_too(betaalign, write):
+    write("in.tsv", "column\tconfidence\n1\t1\n2\t1\n3\t0.5\n")
+    shown = betaalign("view", "-", "--confidence", "in.tsv", stdin=b">a\nA-C\n>b\nA-G\n")
+    assert shown.status == 0 and "A-C" in shown.out
+
+
 def test_some_columns_with_their_confidence(betaalign, write):
     table = write("a.tsv", "column\tconfidence\n" + "".join(f"{n}\t{min(n / 10, 1)}\n" for n in range(1, 26)))
     assert betaalign("view", write("a.aln", ALIGNMENT), "--confidence", table, "--columns", "6-11").out == (
