@@ -32,6 +32,8 @@ from betaalign_plugin.engines.unknown_runs import find_runs, with_runs, without_
 from betaalign_plugin.immutable import immutable
 from betaalign_plugin.parallel import Work
 
+_FAR_TOO_WIDE = 3  # times the limit; joining copies would not spare such an alignment its packing
+
 
 @immutable
 class Aligned:
@@ -148,7 +150,7 @@ class Job:
 
         def finished(draft: Draft) -> tuple[Draft, int | None]:
             draft, unpacked_width = draft.beside(foreign), None
-            if draft.width > most_columns(len(self.places), self._similarity.lengths.max()):
+            if draft.width > self._most_columns:
                 packed = draft.packed(self.rows)
                 draft, unpacked_width = (packed, draft.width) if packed.width < draft.width else (draft, None)
             return (with_runs(draft, self.rows, self._runs) if any(self._runs) else draft), unpacked_width
@@ -166,11 +168,16 @@ class Job:
             self._layout(whole), whole.confidence, certainty, ensemble, relatedness.at(self.places), unpacked_width
         )
 
+    @property
+    def _most_columns(self) -> int:
+        return most_columns(len(self.places), self._similarity.lengths.max())
+
     def _draft(self, backbone: Decoded) -> Draft:
         """A profile is made of the first rows, so those should be a fair sample."""
         rows = self.plan.backbone
         draft = Draft.of(rows.tolist(), backbone).among(self._similarity.shuffled(rows).tolist())
-        if self.plan.route in (Route.CLADES, Route.REPRESENTATIVES, Route.STRUCTURE):
+        will_be_packed = draft.width > _FAR_TOO_WIDE * self._most_columns
+        if self.plan.route in (Route.CLADES, Route.REPRESENTATIVES, Route.STRUCTURE) and not will_be_packed:
             return with_copies_joined(draft, self.rows, self._placer.substitution, self.plan.embeds)
         return draft
 
