@@ -18,6 +18,8 @@ from betaalign_plugin.engines.substitution import Ints
 _FIRST_ROUND = 8
 _HUGE = 300  # residues of an insertion
 _NEARBY, _USUAL = 8, 0.5  # columns, of those that this share of the rows has
+_SPARSE, _FAR, _MUCH_CLOSER = 64, 0.1, 0.7  # rows of an alignment; substitutions per site; and a share of those
+_MOST_HOSTS = 256
 _TURNS = 3  # that a sequence waits for its rivals
 
 
@@ -35,11 +37,12 @@ def with_placed(
     hopeful = [row for row in waiting if row not in outvoted]
     draft, later = grow(draft, hopeful, placer, partial(shows_homology, placer.plan, False), seed)
     bits |= outvoted | later
-    unproven = [
-        row
-        for row in waiting
-        if row not in draft.columns and (seed or row in misplaced or not is_telling(placer.rows[row], states))
-    ]
+    waiting = [row for row in waiting if row not in draft.columns]
+    strangers = {row for row in waiting if not seed and row not in misplaced and is_telling(placer.rows[row], states)}
+    unproven = [row for row in waiting if row not in strangers]
+    if strangers and unproven:  # a short piece of a stranger goes with that
+        strength = placer.similarity(np.array(unproven), np.array(sorted(strangers)[:_MOST_HOSTS])).strength
+        unproven = list(compress(unproven, (strength.max(axis=1) < 1) | np.isin(unproven, misplaced)))
     return grow(draft, unproven, placer, lambda found: np.ones_like(found.related), seed)[0], bits
 
 
@@ -52,7 +55,9 @@ def grow(
     while queue:
         can_grow = len(draft.columns) < PROFILE_ROWS
         size = max(len(draft.columns), _FIRST_ROUND) if can_grow else len(queue)
-        batch, queue, arrivals, left_out = np.array(queue[:size]), queue[size:], list[Arrivals](), set[int]()
+        batch, arrivals, left_out = np.array(queue[:size]), list[Arrivals](), set[int]()
+        follows = _followers(batch, draft, placer)
+        batch, queue = batch[~follows], batch[follows].tolist() + queue[size:]
         for found in placer.in_batches(draft, batch, seed):
             bits.update(zip(found.rows.tolist(), found.bits.tolist(), strict=True))
             unfit += (strangers := found.rows[~fits(found)].tolist())
@@ -77,6 +82,20 @@ def grow(
             reached = placer.similarity(np.array(unfit), np.array(extenders)).strength.max(axis=1) >= 1
             queue, unfit, extenders = list(compress(unfit, reached)), list(compress(unfit, ~reached)), []
     return draft, bits
+
+
+def _followers(batch: Ints, draft: Draft, placer: Placer) -> NDArray[np.bool_]:
+    """Those that are much closer to an earlier one than to any row so far. Apart, the two would err differently."""
+    follows, members = np.zeros(len(batch), bool), np.fromiter(draft.columns, np.intp)
+    if len(members) > _SPARSE or placer.embedder:
+        return follows
+    nearest = placer.similarity(batch, members).distances.min(axis=1)
+    if len(far := np.flatnonzero(nearest > _FAR)) > 1:
+        _, distances, strength = placer.similarity(batch[far], batch[far])
+        leads = (distances < _MUCH_CLOSER * nearest[far, None]) & (strength >= 1)
+        for number in range(len(far)):
+            follows[far[number]] = (leads[number, :number] & ~follows[far[:number]]).any()
+    return follows
 
 
 def _long_insertions(

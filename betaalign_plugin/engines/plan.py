@@ -20,6 +20,7 @@ from betaalign_plugin.immutable import immutable
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
 _ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
+_STAND_IN = 0.1  # a whole sequence this close leads one with runs of N as well as the backbone would
 _POOL_ROWS, _POOL_RESIDUES = 400, 100_000  # among which representatives are chosen
 _ALL_PAIRS_ROWS, REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
@@ -120,13 +121,17 @@ def _with_lone_domains(survey: Survey, embedder: Embedder) -> Ints:
 
 
 def _full_length_members(survey: Survey) -> Ints:
-    """Without fragments, strangers and what is far too long; and without runs of N, unless all have some."""
+    """Without fragments, strangers and what is far too long; and without runs of N, unless no close one is whole."""
     lengths = survey.similarity.lengths
     fits = survey.covers & (lengths <= max(survey.full_length / COVERS, DECODER_LENGTH))
     if _is_clear(survey.family, survey.similarity):
         fits &= survey.groups == 0
     members = np.flatnonzero(fits & survey.unbroken)
-    return members if len(members) else np.array([np.argmax(lengths * fits)])
+    members = members if len(members) else np.array([np.argmax(lengths * fits)])
+    if len(broken := np.setdiff1d(np.flatnonzero(fits), members, assume_unique=True)):
+        nearest = survey.similarity(broken, survey.similarity.shuffled(members)[:_POOL_ROWS]).distances.min(axis=1)
+        return np.union1d(members, broken[nearest > _STAND_IN])
+    return members
 
 
 def _without_near_copies(rows: Ints, similarity: Similarity) -> Ints:

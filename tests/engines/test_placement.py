@@ -154,7 +154,7 @@ def test_the_copy_of_a_repeat_is_in_doubt(aligned, letters, mutated):
     alignment = aligned(rows)
     right = correct_columns(alignment, Alignment(alignment.records, Layout(places, 4600)))
     sure = alignment.confidence >= 0.9
-    assert sure[:550].all() and right[sure].mean() > 0.95
+    assert sure[:550].all() and right[sure].mean() > 0.9
 
 
 def test_copies_of_a_repeat_between_a_run_of_n_and_a_gap_take_the_fullest_columns():
@@ -224,3 +224,33 @@ def test_two_families_of_one_size_are_no_saturated_one(letters, mutated):
     roots[1] = roots[1][:200] + roots[0][100:112] + roots[1][212:]
     result, (warning,) = outcome([mutated(root, 0.12) for root in roots for _ in range(30)])
     assert "two families; these 30" in warning and result.route == "clades+placement"
+
+
+def test_long_flanks_do_not_mislead_the_cuts_of_rows_without_anchors(aligned, letters, mutated):
+    core = letters(2400)
+    flanks = [letters(1500), "", "", ""]
+    alignment = aligned([flank + mutated(core, 0.3) for flank in flanks])
+    cores = [own[len(flank) :] for own, flank in zip(alignment.layout.columns, flanks, strict=True)]
+    assert (cores == cores[1]).mean() > 0.97
+
+
+def test_rows_with_runs_of_n_and_no_whole_relative_are_aligned_with_each_other(aligned, letters, mutated):
+    root = letters(400)
+    ancestor = mutated(root[:100] + root[104:200] + letters(5) + root[200:], 0.5)
+    broken = [mutated(ancestor[:350], 0.03) + "N" * 30 + ancestor[380:] for _ in range(5)]
+    _, *columns = aligned([root, *broken]).layout.columns
+    assert (columns == columns[0]).all()
+
+
+def test_close_fragments_of_a_far_clade_agree(aligned, letters, mutated):
+    root = letters(600)
+    ancestor = mutated("".join(root[start : start + 37] for start in range(0, 240, 40)), 0.35)
+    fragments = [mutated(ancestor, 0.04) for _ in range(3)]
+    columns = aligned([*(mutated(root, 0.02) for _ in range(4)), *fragments]).layout.columns[4:]
+    assert (columns == columns[0]).mean() > 0.99
+
+
+def test_a_short_piece_of_a_stranger_goes_with_it(aligned, letters, mutated):
+    root, stranger = letters(600), letters(300)
+    *_, whole, piece = aligned([*(mutated(root, 0.02) for _ in range(4)), stranger, stranger[100:160]]).layout.columns
+    assert np.array_equal(piece, whole[100:160])

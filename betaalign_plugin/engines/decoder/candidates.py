@@ -46,6 +46,7 @@ class Evidence(NamedTuple):
 
 EVIDENCE = len(Evidence._fields)
 _MANY_GAP_EDGES = 150  # past it, as in noisy long reads, samples seldom meet again
+_INSERTED_CALLS = 20_000  # unrelated flanks may stand in any order, so there each sample costs a call for each column
 
 
 @immutable
@@ -127,4 +128,5 @@ def _useful_samples(fit: Fit) -> float:
     """Samples that agree cost little. Scattered ones cost a call each, and add little to the progressive alignment."""
     gap_edges = np.diff(fit.progressive, axis=0).any(axis=1).sum()
     scatter = max(remoteness(fit), min(math.log(max(gap_edges / _MANY_GAP_EDGES, 1), 3), 1))
-    return float(64 * min(1, 12 / len(fit.order)) / 8**scatter)
+    inserted = len(fit.progressive) - max(map(len, fit.sequences))
+    return float(min(64 * min(1, 12 / len(fit.order)) / 8**scatter, max(_INSERTED_CALLS / max(inserted, 1), 2)))
