@@ -19,6 +19,7 @@ from betaalign_plugin.immutable import immutable
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
+_OVERWHELMING = 4 * STRONG
 _ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
 _STAND_IN = 0.1  # a whole sequence this close leads one with runs of N as well as the backbone would
 _POOL_ROWS, _POOL_RESIDUES = 400, 100_000  # among which representatives are chosen
@@ -149,8 +150,12 @@ def _varied(rows: Ints, similarity: Similarity, count: int) -> Ints:
 
 
 def _is_clear(family: Ints, similarity: Similarity) -> bool:
-    """Whether even distant members are strongly alike, so that a sequence like none of them is hardly one more."""
-    return len(family) > 1 and _typical_strength(family, similarity, 0.25) >= STRONG
+    """Whether distant members are strongly alike, or neighbours far more so. One like none is then hardly a member."""
+    if len(family) < 2:
+        return False
+    sample = similarity.shuffled(family)[:SAMPLE]
+    nearest = np.sort((similarity(sample, sample).strength * ~np.eye(len(sample), dtype=bool)).max(axis=1))
+    return bool(nearest[len(sample) // 2] >= _OVERWHELMING or _typical_strength(family, similarity, 0.25) >= STRONG)
 
 
 def _is_saturated(rows: Ints, similarity: Similarity) -> bool:

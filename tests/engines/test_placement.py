@@ -244,8 +244,8 @@ def test_rows_with_runs_of_n_and_no_whole_relative_are_aligned_with_each_other(a
 
 def test_close_fragments_of_a_far_clade_agree(aligned, letters, mutated):
     root = letters(600)
-    ancestor = mutated("".join(root[start : start + 37] for start in range(0, 240, 40)), 0.35)
-    fragments = [mutated(ancestor, 0.04) for _ in range(3)]
+    ancestor = mutated("".join(root[start : start + 36] + letters(start % 3) for start in range(0, 320, 40)), 0.4)
+    fragments = [mutated(ancestor, 0.08) for _ in range(6)]
     columns = aligned([*(mutated(root, 0.02) for _ in range(4)), *fragments]).layout.columns[4:]
     assert (columns == columns[0]).mean() > 0.99
 
@@ -254,3 +254,11 @@ def test_a_short_piece_of_a_stranger_goes_with_it(aligned, letters, mutated):
     root, stranger = letters(600), letters(300)
     *_, whole, piece = aligned([*(mutated(root, 0.02) for _ in range(4)), stranger, stranger[100:160]]).layout.columns
     assert np.array_equal(piece, whole[100:160])
+
+
+def test_staggered_ends_leave_the_shared_columns_of_near_copies_sure(aligned, letters, mutated):
+    root, insertion = letters(1000), letters(200)
+    spans = [(110, 1000), (310, 800), (0, 960), (260, 870), (55, 980), (160, 690), (290, 860), (265, 740), (160, 780)]
+    rows = [root[start:450] + insertion * (row % 2) + root[450:stop] for row, (start, stop) in enumerate(spans)]
+    alignment = aligned([mutated(row, 0.005) for row in rows])
+    assert np.median(alignment.confidence) > 0.95

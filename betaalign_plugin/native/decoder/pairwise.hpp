@@ -5,6 +5,7 @@
 #include "decoder/cursors.hpp"
 #include "decoder/features.hpp"
 #include "decoder/next_steps.hpp"
+#include "decoder/vetoes.hpp"
 #include "hmm/consistency.hpp"
 
 namespace betaalign {
@@ -81,6 +82,22 @@ public:
                                                                      : move.only_b));
         }
         return worst;
+    }
+
+    Vetoes vetoes(const Cursors& cursors) const {
+        constexpr float UNTHINKABLE = 1e-4f;  // up to this, simulations are aligned no worse
+        Vetoes vetoes;
+        for (size_t index = 0; index < next_steps.size(); ++index) {
+            auto& pair = family.pairs[index];
+            const NextSteps::Cell cell = next_steps[index].at(cursors.at[pair.a], cursors.at[pair.b]);
+            if (cell.distance) continue;
+            const Move move = next_move(pair, cell, cursors);
+            for (auto [row, other, alone] : {std::tuple(pair.a, pair.b, move.only_a), {pair.b, pair.a, move.only_b}}) {
+                vetoes.apart[row] |= Pattern(move.both < UNTHINKABLE) << other;
+                vetoes.tied[row] |= Pattern(alone < UNTHINKABLE) << other;
+            }
+        }
+        return vetoes;
     }
 
     // Writes feature_count numbers for the pair as each of its rows sees it.

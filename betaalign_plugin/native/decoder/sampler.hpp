@@ -52,6 +52,8 @@ private:
     Random random;
     const float least_doubt;
     Embeddings embeddings;
+    Vetoes vetoes;         // at the node that is being expanded
+    bool is_read = false;  // whether the network has read that
     std::map<int, std::vector<Node>> frontier;
     Lattice lattice;
 
@@ -63,7 +65,8 @@ private:
         if (doubt < least_doubt) return follow(node, node.cursors.previous, node.count, 0);
         if (doubt < LENIENCE * least_doubt && doubt * node.count < 1)
             return follow(node, node.cursors.previous, node.count, std::log1p(-doubt));
-        reading.read([&](float* table) { embeddings.fill(node.cursors, table); });
+        vetoes = pairwise.vetoes(node.cursors);
+        is_read = false;
         decide(node, unfinished, 0, 0, node.count, 0);
     }
 
@@ -73,6 +76,11 @@ private:
         while (!has(undecided, row)) ++row;
         const Pattern bit = Pattern(1) << row, rest = undecided & ~bit;
         if (!rest && !residues) return follow(node, bit, count, log_probability);
+        const Pattern gaps = ~(residues | undecided);
+        if (const bool moves = vetoes.allow_residue(row, residues, gaps);
+            moves != vetoes.allow_gap(row, residues, gaps, rest))
+            return decide(node, rest, row, moves ? residues | bit : residues, count, log_probability);
+        if (!std::exchange(is_read, true)) reading.read([&](float* table) { embeddings.fill(node.cursors, table); });
         // Written so that even a model that gives NaN leads to a valid alignment.
         const float logit = lesser(greater(reading.logit(row, residues), -30.f), 30.f);
         const float log_residue = -std::log1p(std::exp(-logit));
