@@ -21,7 +21,7 @@ _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured 
 _GATE_ROWS = 8
 _OVERWHELMING = 4 * STRONG
 _ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
-_STAND_IN = 0.1  # a whole sequence this close leads one with runs of N as well as the backbone would
+_STAND_IN = 0.2  # a whole sequence this close leads one with runs of N as well as the backbone would
 _POOL_ROWS, _POOL_RESIDUES = 400, 100_000  # among which representatives are chosen
 _ALL_PAIRS_ROWS, REPRESENTATIVES = 12, 96  # past the first, profiles bring more than fitting each pair does
 
@@ -130,7 +130,9 @@ def _full_length_members(survey: Survey) -> Ints:
     members = np.flatnonzero(fits & survey.unbroken)
     members = members if len(members) else np.array([np.argmax(lengths * fits)])
     if len(broken := np.setdiff1d(np.flatnonzero(fits), members, assume_unique=True)):
-        nearest = survey.similarity(broken, survey.similarity.shuffled(members)[:_POOL_ROWS]).distances.min(axis=1)
+        # By k-mers, since each run would cost a local alignment a long gap.
+        sample = survey.similarity.shuffled(members)[:_POOL_ROWS]
+        nearest = survey.similarity.shared_kmers(broken, sample).distances.min(axis=1)
         return np.union1d(members, broken[nearest > _STAND_IN])
     return members
 

@@ -77,7 +77,7 @@ class Similarity:
         self._kmers_of = _kmer_sampling(self.lengths, self._of_bases, kmers)
         if not (self.by_kmers or scoring) and max(count, 32) * min(count, _ALL_PAIRS) * usual**2 > _QUICK_CELLS:
             sample = self.shuffled(np.flatnonzero(self.lengths >= usual))[:SAMPLE]
-            self.by_kmers = np.median(self._kmers(sample, sample).distances) <= _CLOSE
+            self.by_kmers = np.median(self.shared_kmers(sample, sample).distances) <= _CLOSE
         self._band = _NO_BAND
         if not self.by_kmers and count * usual >= _BANDED_RESIDUES:
             self._band = self._narrowest_band(int(usual))
@@ -87,7 +87,7 @@ class Similarity:
     def __call__(self, queries: Ints, targets: Ints) -> Comparison:
         if self.remembers(queries) and self.remembers(targets):
             return Comparison(*(table[self._places[queries, None], self._places[targets]] for table in self._tables))
-        return self._kmers(queries, targets) if self.by_kmers else self._scores(queries, targets)
+        return self.shared_kmers(queries, targets) if self.by_kmers else self._scores(queries, targets)
 
     def remember(self, rows: Ints) -> None:
         """Compare these with each other once and for all."""
@@ -194,7 +194,7 @@ class Similarity:
         places, counts, sizes = index.nearest(self._of(queries), own, count, self._threads)
         return places.astype(np.intp), self._by_counts(counts, sizes[:, None], index.sizes[places])
 
-    def _kmers(self, queries: Ints, targets: Ints) -> Comparison:
+    def shared_kmers(self, queries: Ints, targets: Ints) -> Comparison:
         index = self.index(targets)
         counts, sizes = index.counts(self._of(queries), self._threads)
         return self._by_counts(counts, sizes[:, None], index.sizes)

@@ -246,7 +246,7 @@ def test_close_fragments_of_a_far_clade_agree(aligned, letters, mutated):
     root = letters(600)
     ancestor = mutated("".join(root[start : start + 36] + letters(start % 3) for start in range(0, 320, 40)), 0.4)
     fragments = [mutated(ancestor, 0.08) for _ in range(6)]
-    columns = aligned([*(mutated(root, 0.02) for _ in range(4)), *fragments]).layout.columns[4:]
+    columns = aligned([*(mutated(root, 0.02) for _ in range(8)), *fragments]).layout.columns[8:]
     assert (columns == columns[0]).mean() > 0.99
 
 
