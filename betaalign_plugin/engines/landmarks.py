@@ -54,7 +54,7 @@ def cursors_in(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> tuple[I
 
 def _by_hmm(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> Ints:
     if not len(row) or max(len(row), len(centre)) > _HOPELESS:
-        return wanted * len(row) // len(centre)
+        return np.asarray(wanted * len(row) // len(centre))
     substitution = decoder.models[0].substitution
     distance = _DISTANCES[substitution.alphabet.name]
     partners = np.append(sure_partners((centre.codes, row.codes), substitution, distance), len(row))

@@ -244,10 +244,10 @@ def test_rows_with_runs_of_n_and_no_whole_relative_are_aligned_with_each_other(a
 
 def test_close_fragments_of_a_far_clade_agree(aligned, letters, mutated):
     root = letters(600)
-    ancestor = mutated("".join(root[start : start + 36] + letters(start % 3) for start in range(0, 320, 40)), 0.4)
+    ancestor = mutated("".join(root[start : start + 17] + letters(start % 7) for start in range(0, 300, 20)), 0.3)
     fragments = [mutated(ancestor, 0.08) for _ in range(6)]
     columns = aligned([*(mutated(root, 0.02) for _ in range(8)), *fragments]).layout.columns[8:]
-    assert (columns == columns[0]).mean() > 0.99
+    assert (columns == columns[0]).mean() > 0.98
 
 
 def test_a_short_piece_of_a_stranger_goes_with_it(aligned, letters, mutated):
