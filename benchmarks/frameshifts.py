@@ -51,7 +51,8 @@ def _measured(bench: Bench, name: str) -> tuple[str, str, str]:
 def _break_some(source: Path, target: Path, rng: np.random.Generator) -> Shifts:
     """Some records gain or lose one or two bases, once or twice, anywhere."""
     genes = {record.header: record.letters for record in read_records(source)}
-    truth: Shifts = {name: [] for name in rng.choice(list(genes), round(_BROKEN_SHARE * len(genes)), replace=False)}
+    long = [name for name, letters in genes.items() if len(letters) > _NEAR]
+    truth: Shifts = {name: [] for name in rng.choice(long, round(_BROKEN_SHARE * len(long)), replace=False)}
     for name, places in truth.items():
         length = len(genes[name])
         for drawn in np.sort(rng.choice(np.arange(1, length - 2), rng.integers(1, 3), replace=False)):

@@ -11,7 +11,7 @@ def large(bench: Bench) -> Table:
 
 
 def largest(bench: Bench) -> Table:
-    """This takes about 45 minutes."""
+    """This takes half an hour or more."""
     return _measured(bench, {"proteins-100000": None, "proteins-1000000": None})
 
 
