@@ -59,4 +59,4 @@ def _by_hmm(row: Row, centre: Row, wanted: Ints, decoder: Decoder) -> Ints:
     distance = _DISTANCES[substitution.alphabet.name]
     partners = np.append(sure_partners((centre.codes, row.codes), substitution, distance), len(row))
     matched = np.flatnonzero(partners >= 0)
-    return np.interp(wanted, matched, partners[matched]).astype(np.intp)
+    return np.asarray(np.interp(wanted, matched, partners[matched]), np.intp)
