@@ -68,7 +68,8 @@ class Adder(Placing):
             places.append(number := numbers.setdefault(_key(row), known + len(fresh)) if len(row) else -1)
             if number == known + len(fresh):
                 fresh.append(row)
-        placer, queries = self._placer.with_rows(fresh, work), np.array(sorted(set(places) - {-1}), np.intp)
+        placer = self._placer.with_rows(fresh, work)
+        queries = np.array(sorted(set(places) - {-1}), np.intp)  # np.unique would import numpy.ma, which is slow
         seed = self._segmenter.decoder.seed * 1009 + (chunk.first << 12)
         lengths = np.fromiter(map(len, codes), np.int32, len(codes))
         bits, related = np.zeros(len(rows)), np.zeros(len(rows), bool)

@@ -76,7 +76,7 @@ def added_by(engine: Placing, chunks: Iterable[Chunk], request: Request, warn: W
         turned, faulty = list[int](), Mentions()
         for block in extended.blocks:
             for mentions, rows in (
-                (unrelated, sorted(set(np.flatnonzero(~block.related).tolist()).difference(block.against))),
+                (unrelated, np.setdiff1d(np.flatnonzero(~block.related), block.against, assume_unique=True).tolist()),
                 (against, block.against),
             ):
                 mentions.add(record_label(done + row, block.headers[row]) for row in rows)

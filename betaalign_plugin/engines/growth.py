@@ -19,7 +19,7 @@ _FIRST_ROUND = 8
 _HUGE = 300  # residues of an insertion
 _NEARBY, _USUAL = 8, 0.5  # columns, of those that this share of the rows has
 _SPARSE, _FAR, _MUCH_CLOSER = 64, 0.1, 0.7  # rows of an alignment; substitutions per site; and a share of those
-_MOST_HOSTS = 256
+_MOST_HOSTS = 256  # strangers that short pieces are compared with
 _TURNS = 3  # that a sequence waits for its rivals
 
 

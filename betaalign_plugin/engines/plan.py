@@ -12,14 +12,14 @@ from betaalign_plugin.engines.parameters import DECODER_LENGTH, DECODER_ROWS
 from betaalign_plugin.engines.relatives import CLOSE
 from betaalign_plugin.engines.rows import Row
 from betaalign_plugin.engines.segments import Segmenter
-from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, medoids
+from betaalign_plugin.engines.similarity import SAMPLE, STRONG, Similarity, Table, medoids
 from betaalign_plugin.engines.substitution import Floats, Ints
 from betaalign_plugin.engines.survey import COVERS, ONE_INDEL, Survey, are_scattered, are_tight
 from betaalign_plugin.immutable import immutable
 
 _SATURATED_LENGTHS, _EVEN = (400, 3000), 1.06  # shorter ones may be structured RNA
 _GATE_ROWS = 8
-_OVERWHELMING = 4 * STRONG
+_OVERWHELMING = 4 * STRONG  # the strength of a typical member's likeness to its closest relative
 _ORIGINALS, _NEAR_COPY = 12, 0.004  # substitutions per site
 _STAND_IN = 0.2  # a whole sequence this close leads one with runs of N as well as the backbone would
 _POOL_ROWS, _POOL_RESIDUES = 400, 100_000  # among which representatives are chosen
@@ -155,23 +155,26 @@ def _is_clear(family: Ints, similarity: Similarity) -> bool:
     """Whether distant members are strongly alike, or neighbours far more so. One like none is then hardly a member."""
     if len(family) < 2:
         return False
-    sample = similarity.shuffled(family)[:SAMPLE]
-    nearest = np.sort((similarity(sample, sample).strength * ~np.eye(len(sample), dtype=bool)).max(axis=1))
-    return bool(nearest[len(sample) // 2] >= _OVERWHELMING or _typical_strength(family, similarity, 0.25) >= STRONG)
+    strengths = _strengths(family, similarity)
+    return _quantile(strengths, 0.25) >= STRONG or _quantile(strengths.max(axis=1), 0.5) >= _OVERWHELMING
 
 
 def _is_saturated(rows: Ints, similarity: Similarity) -> bool:
     """Nucleotides with no likeness between most pairs, but of so even a length that they can have had few indels."""
     short, long = np.percentile(similarity.lengths[rows], [25, 75])
     is_even = _SATURATED_LENGTHS[0] <= short and long <= min(_EVEN * short, _SATURATED_LENGTHS[1])
-    is_remote = similarity.states == 4 and is_even and _typical_strength(rows, similarity, 0.5) < 1
+    is_remote = similarity.states == 4 and is_even and _quantile(_strengths(rows, similarity), 0.5) < 1
     return bool(is_remote and not are_tight(rows, similarity))
 
 
-def _typical_strength(rows: Ints, similarity: Similarity, quantile: float) -> float:
+def _strengths(rows: Ints, similarity: Similarity) -> Table:
+    """For each of a sample, with each of the others."""
     sample = similarity.shuffled(rows)[:SAMPLE]
-    strength = similarity(sample, sample).strength[~np.eye(len(sample), dtype=bool)]
-    return float(np.sort(strength)[int(len(strength) * quantile)])
+    return similarity(sample, sample).strength[~np.eye(len(sample), dtype=bool)].reshape(len(sample), -1)
+
+
+def _quantile(values: Table, share: float) -> float:
+    return float(np.sort(values, axis=None)[int(values.size * share)])
 
 
 def _is_remote_and_natural(rows: Ints, similarity: Similarity, embedder: Embedder) -> bool:

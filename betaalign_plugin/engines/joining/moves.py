@@ -30,6 +30,7 @@ class Moves:
 
     def __init__(self, draft: Draft, rows: Sequence[Row], substitution: Substitution) -> None:
         self._draft, self._rows, self._substitution = draft, rows, substitution
+        self._bits = np.log2(substitution.odds[DISTANCES.searchsorted(_DISTANCE)])
         counts = draft.counts(rows, len(substitution.shares))
         self.depth, self.consensus = counts.sum(axis=1), counts.argmax(axis=1).astype(np.uint8)
         self.keys: dict[int, Keys] = {}
@@ -91,9 +92,7 @@ class Moves:
     def _scores(self, pair: Pair, partners: NDArray[np.integer]) -> Floats:
         """For each of the guest's residues, the bits of its match and the cost of the gaps before it."""
         mine, table = np.flatnonzero(partners >= 0), np.zeros((2, len(partners)))
-        table[0, mine] = np.log2(
-            self._substitution.odds[DISTANCES.searchsorted(_DISTANCE), pair[0][mine], pair[1][partners[mine]]]
-        )
+        table[0, mine] = self._bits[pair[0][mine], pair[1][partners[mine]]]
         table[1, mine[1:]] = _GAP_BITS * (np.diff([mine, partners[mine]]) > 1).sum(axis=0)
         return table
 
